@@ -1,0 +1,21 @@
+"""Referential form selection: corpora, recency metrics and the statistics of the book."""
+
+from reglib.chains import antecedents
+from reglib.bayes import bayes_factor
+from reglib.corpus import FORMS, Corpus
+from reglib.errors import DataUnavailable, ReglibError
+from reglib.readers import load_corpus
+from reglib.recency import METRICS, recency_table, subsequent_slots
+
+__all__ = [
+    "FORMS",
+    "METRICS",
+    "Corpus",
+    "DataUnavailable",
+    "ReglibError",
+    "antecedents",
+    "bayes_factor",
+    "load_corpus",
+    "recency_table",
+    "subsequent_slots",
+]

@@ -1,0 +1,102 @@
+"""The one type that every reader returns."""
+
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from reglib.errors import ReglibError
+
+FORMS = ("pronoun", "name", "description")
+"""The three forms that systems choose between, in the order of their probabilities."""
+
+ALL_FORMS = (*FORMS, "zero", "other")
+SPLITS = ("train", "dev", "test")
+
+MENTION_COLUMNS = {
+    "doc": "str",
+    "mention": "str",
+    "chain": "str",
+    "form": "str",
+    "role": "str",
+    "split": "str",
+    "eligible": "bool",
+    "sentence": "Int64",
+    "paragraph": "Int64",
+    "start": "Int64",
+    "end": "Int64",
+    "semcat": "str",
+    "genre": "str",
+    "mode": "str",
+}
+TOKEN_COLUMNS = {
+    "doc": "str",
+    "word": "str",
+    "space": "bool",
+    "sentence": "Int64",
+    "paragraph": "Int64",
+}
+PHRASE_COLUMNS = {"doc": "str", "start": "int64", "end": "int64"}
+
+_GENERAL_REASONS = {
+    "role": "it has no grammatical roles",
+    "split": "it has no split into training and test documents",
+    "genre": "it does not label genres",
+    "tokens": "it has no running text",
+    "words": "it has no word positions",
+    "sentences": "it has no sentence numbers",
+    "paragraphs": "it does not mark paragraphs",
+    "noun_phrases": "it has no syntax trees to find noun phrases in",
+    "markables_to_full_np": "no mention in it follows a name or description of its referent",
+}
+
+
+@dataclass(eq=False, repr=False)
+class Corpus:
+    """Mentions in text order, and whatever else the source has.
+
+    A column or table that the source lacks is absent, and `why_not` says why.
+
+    Attributes:
+        name: what the corpus was loaded as.
+        mentions: one row per mention. `doc`, `mention`, `chain`, `form` and `eligible` are always
+            there. `start` and `end` slice the document's tokens, so a zero has `start == end`.
+        tokens: one row per word or punctuation mark, in text order.
+        phrases: the spans of the noun phrases.
+        released: columns that replace those which `antecedents` would compute, row for row with
+            `mentions`. For sources that give a distance but not the positions behind it.
+        lacks: what the source cannot give, with the reason.
+    """
+
+    name: str
+    mentions: pd.DataFrame
+    tokens: pd.DataFrame | None = None
+    phrases: pd.DataFrame | None = None
+    released: pd.DataFrame | None = None
+    lacks: dict[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.mentions.empty:
+            raise ReglibError(f"{self.name} has no annotated mentions")
+        self.mentions = _typed(self.mentions, MENTION_COLUMNS)
+        if self.tokens is not None:
+            self.tokens = _typed(self.tokens, TOKEN_COLUMNS)
+        if self.phrases is not None:
+            self.phrases = _typed(self.phrases, PHRASE_COLUMNS)
+        repeated = self.mentions.mention[self.mentions.mention.duplicated()]
+        if len(repeated):
+            raise ReglibError(f"{self.name}: the mention id {repeated.iloc[0]!r} is used twice")
+
+    def __repr__(self) -> str:
+        documents, mentions = self.mentions.doc.nunique(), len(self.mentions)
+        return f"<Corpus {self.name}: {documents:,} documents, {mentions:,} mentions>"
+
+    def why_not(self, what: str) -> str:
+        """Why `what` (a column, a table or a distance) is absent, to follow "because"."""
+        return self.lacks.get(what) or _GENERAL_REASONS.get(what, "its source does not give it")
+
+
+def _typed(table: pd.DataFrame, columns: dict[str, str]) -> pd.DataFrame:
+    """Known columns first and typed; a column with no value at all is dropped."""
+    table = table.dropna(axis="columns", how="all").reset_index(drop=True)
+    known = {name: dtype for name, dtype in columns.items() if name in table}
+    return table[[*known, *(name for name in table if name not in known)]].astype(known)

@@ -1,0 +1,9 @@
+"""The errors that a user can act on. The command line prints them without a traceback."""
+
+
+class ReglibError(ValueError):
+    """Bad input, with a message that names the cause."""
+
+
+class DataUnavailable(ReglibError):
+    """Pinned data cannot be downloaded, is not in the mirror, or fails its checksum."""

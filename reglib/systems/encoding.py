@@ -1,0 +1,43 @@
+"""From a table of features to a network's inputs."""
+
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from pandas.api.types import is_bool_dtype, is_numeric_dtype
+
+from reglib.recency import SCALED
+
+
+class Encoder:
+    """Categories become one-hot columns, and numbers go in as they are, as in the paper.
+
+    Only `sentences_scaled` is rescaled, to the range of the rows that the encoder is fitted on.
+    A missing value is not guessed: it gets a column of its own.
+    """
+
+    def fit(self, X: pd.DataFrame) -> Self:
+        self.categories_ = {
+            name: pd.Index(column.drop_duplicates().sort_values())
+            for name, column in X.items()
+            if is_bool_dtype(column) or not is_numeric_dtype(column)
+        }
+        self.gaps_ = {name: bool(column.isna().any()) for name, column in X.items()}
+        self.range_ = (X[SCALED].min(), X[SCALED].max()) if SCALED in X else None
+        widths = [self._encode(name, X[name].iloc[:1]).shape[1] for name in X]
+        self.owners_ = np.repeat(X.columns.to_numpy(), widths)  # the feature behind each input
+        return self
+
+    def transform(self, X: pd.DataFrame) -> NDArray[np.float32]:
+        return np.hstack([self._encode(name, X[name]) for name in self.gaps_], dtype=np.float32)
+
+    def _encode(self, name: str, column: pd.Series) -> NDArray[np.generic]:
+        if name in self.categories_:
+            known = self.categories_[name]
+            return known.get_indexer(column)[:, None] == np.arange(len(known))
+        if name == SCALED and self.range_ and pd.notna(self.range_[0]):
+            low, high = self.range_
+            column = (column - low) / (high - low or 1)
+        values = column.to_numpy(float, na_value=0)
+        return np.column_stack([values, column.isna()] if self.gaps_[name] else [values])

@@ -1,0 +1,89 @@
+"""The multi-layer perceptron of the recency study."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+import pandas as pd
+
+from reglib.corpus import FORMS
+from reglib.errors import ReglibError
+from reglib.splits import Split
+from reglib.systems.base import Floats, System, form_codes
+from reglib.systems.encoding import Encoder
+
+if TYPE_CHECKING:
+    from reglib.systems.networks import Networks
+
+
+class MLP(System):
+    """ReLU layers and a softmax. The defaults are the paper's; it names no optimiser, so Adam.
+
+    `device` is a torch device; by default a CUDA GPU if there is one. In a sweep each split's
+    seed takes the place of `seed`.
+    """
+
+    def __init__(
+        self,
+        hidden: Sequence[int] = (16, 8),
+        epochs: int = 50,
+        batch_size: int = 50,
+        seed: int = 0,
+        device: str | None = None,
+    ) -> None:
+        self.hidden = hidden
+        self.epochs = epochs
+        self.batch_size = batch_size
+        self.seed = seed
+        self.device = device
+
+    def fit(self, X: pd.DataFrame, y: pd.Series) -> Self:
+        everything = Split(self.seed, np.arange(len(X)), np.arange(0))
+        (self.encoder_,), self.networks_ = self._train(X, y, [list(X.columns)], [everything])
+        return self
+
+    def predict_proba(self, X: pd.DataFrame) -> Floats:
+        return self.networks_.predict_proba(0, self.encoder_.transform(X))[0]
+
+    def fit_predict_all(
+        self,
+        X: pd.DataFrame,
+        y: pd.Series,
+        models: Sequence[Sequence[str]],
+        splits: Sequence[Split],
+    ) -> list[Floats]:
+        """Train every model on every split at once."""
+        encoders, networks = self._train(X, y, models, splits)
+        return [
+            networks.predict_proba(group, encoder.transform(X.iloc[split.test]))
+            for group, (encoder, split) in enumerate(zip(encoders, splits, strict=True))
+        ]
+
+    def _train(
+        self,
+        X: pd.DataFrame,
+        y: pd.Series,
+        models: Sequence[Sequence[str]],
+        splits: Sequence[Split],
+    ) -> tuple[list[Encoder], "Networks"]:
+        import torch
+
+        from reglib.systems.networks import Networks
+
+        if min(self.epochs, self.batch_size, *self.hidden) < 1 or X.empty:
+            raise ReglibError(f"{self!r} needs features, rows, and settings of at least 1")
+        training = [X.iloc[split.train] for split in splits]
+        encoders = [Encoder().fit(rows) for rows in training]
+        masks = np.zeros((len(splits), len(models), max(len(e.owners_) for e in encoders)), bool)
+        for mask, encoder in zip(masks, encoders, strict=True):
+            mask[:, : len(encoder.owners_)] = [np.isin(encoder.owners_, m) for m in models]
+        device = self.device or ("cuda" if torch.cuda.is_available() else "cpu")
+        networks = Networks(masks, [*self.hidden, len(FORMS)], [s.seed for s in splits], device)
+        codes = form_codes(y)
+        networks.fit(
+            [encoder.transform(rows) for encoder, rows in zip(encoders, training, strict=True)],
+            [codes[split.train] for split in splits],
+            self.epochs,
+            self.batch_size,
+        )
+        return encoders, networks
