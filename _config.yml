@@ -1,0 +1,26 @@
+title: Pronoun, name or description?
+author: The reglib contributors
+copyright: "2026"
+only_build_toc_files: true
+exclude_patterns: [.venv, _build, notebooks, README.md]
+
+# `reglib book` executes the chapters with papermill; Jupyter Book only renders them.
+execute:
+  execute_notebooks: "off"
+
+parse:
+  myst_enable_extensions: [colon_fence, dollarmath]
+
+launch_buttons:
+  binderhub_url: ""
+
+sphinx:
+  config:
+    nb_render_markdown_format: myst
+    myst_heading_anchors: 2
+    html_static_path: [book/_static]
+    html_css_files: [book.css]
+    html_theme_options:
+      home_page_in_toc: true
+      navbar_persistent: [] # or the theme shows a second search box
+      use_download_button: true

@@ -1,7 +1,7 @@
 """Referential form selection: corpora, recency metrics and the statistics of the book."""
 
-from reglib.chains import antecedents
 from reglib.bayes import bayes_factor
+from reglib.chains import antecedents
 from reglib.corpus import FORMS, Corpus
 from reglib.errors import DataUnavailable, ReglibError
 from reglib.readers import load_corpus

@@ -53,11 +53,14 @@ def antecedents(corpus: Corpus) -> pd.DataFrame:
     pairs["markables_to_full_np"] = _markables_between(starts, ends, previous_full)
     if corpus.phrases is not None:
         phrases = corpus.phrases[corpus.phrases.doc.isin(mentions.doc)]
-        counts = _phrases_between(*_spans(phrases, mentions.doc.unique()), starts, ends, previous)
-        pairs["noun_phrases"] = counts.where(mentions.doc.isin(phrases.doc))
+        between = _phrases_between(*_spans(phrases, mentions.doc.unique()), starts, ends, previous)
+        pairs["noun_phrases"] = between.where(mentions.doc.isin(phrases.doc))
 
     if corpus.released is not None:
         pairs = pairs.assign(**{str(name): column for name, column in corpus.released.items()})
+    # Subtraction leaves junk under missing values, and NumPy's functions would warn about it.
+    counts = pairs.select_dtypes("Int64").columns
+    pairs[counts] = pairs[counts].astype(float).astype("Int64")
     return pairs.drop(columns=list(corpus.lacks), errors="ignore")
 
 

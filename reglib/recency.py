@@ -92,6 +92,12 @@ def subsequent_slots(corpus: Corpus, extra: Iterable[MetricFunction] = ()) -> pd
     return table[table.eligible & table.subsequent].reset_index(drop=True)
 
 
+def study_metrics(slots: pd.DataFrame) -> list[str]:
+    """The metrics of Table 1 that these slots have. `same_paragraph` stands in for `paragraphs`."""
+    spare = "same_paragraph" if "paragraphs" in slots else None
+    return [name for name in METRICS if name in slots and name != spare]
+
+
 def unavailable(corpus: Corpus) -> dict[str, str]:
     """The metrics that a corpus cannot give, each with the reason."""
     table = recency_table(corpus)

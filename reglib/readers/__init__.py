@@ -24,7 +24,7 @@ _PINNED: dict[str, tuple[Callable[..., Corpus], tuple[str, ...]]] = {
     "wsj-2020": (read_all_mentions, ("wsj-mentions",)),
     "gum": (read_gum, ("gum",)),
 }
-# In a folder the first of these formats that is present wins, so a treebank's README.txt is no text.
+# A folder is read in the first of these formats that it holds, so a treebank may have a README.txt.
 _FORMATS = {".conllu": read_corefud, ".txt": read_markup}
 
 CORPORA = (*_PINNED, "sample")

@@ -1,0 +1,31 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/installed
+
+.PHONY: book reproduce quick test lint benchmark
+
+book: $(READY) ## Execute the first study and any stale chapter, then render
+	$(BIN)/reglib book
+
+reproduce: $(READY) ## Execute every chapter on the real data
+	$(BIN)/reglib book --force --strict
+
+quick: $(READY) ## Execute every chapter at small settings, into _build/quick
+	$(BIN)/reglib book --quick --force --strict
+
+test: $(READY)
+	$(BIN)/pytest
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+benchmark: $(READY)
+	$(BIN)/python benchmarks/speed.py
+
+$(READY): pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: try make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	touch $@

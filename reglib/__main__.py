@@ -1,0 +1,3 @@
+from reglib.cli import main
+
+raise SystemExit(main())

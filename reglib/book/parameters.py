@@ -1,0 +1,92 @@
+"""Chapter parameters, from whatever papermill made of the command line to checked values."""
+
+import math
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from reglib.errors import ReglibError
+from reglib.readers import CORPORA, corpus_name
+from reglib.splits import PROTOCOLS
+
+
+def convert(name: str, value: Any, published: Any) -> Any:
+    """Check one parameter. One that is not listed here takes the type of its published value."""
+    rule = _RULES.get(name) or _BY_TYPE.get(type(published), lambda given: given)
+    try:
+        return rule(value)
+    except ReglibError as error:
+        raise ReglibError(f"parameter {name}: {error}") from None
+
+
+def _refuse(value: Any, accepted: str) -> ReglibError:
+    return ReglibError(f"cannot use {value!r}. Accepted: {accepted}")
+
+
+def _items(value: Any) -> list[str]:
+    parts = value if isinstance(value, list | tuple) else str(value).split(",")
+    return [text for part in parts if (text := str(part).strip())]
+
+
+def _corpora(value: Any) -> dict[str, str]:
+    """Each corpus's name, and what to load it from."""
+    one_path = isinstance(value, str) and "," in value and Path(value).expanduser().exists()
+    given = [value] if one_path else _items(value)
+    corpora = {corpus_name(item): item for item in given}
+    if not given or len(corpora) < len(given):
+        raise _refuse(value, f"{', '.join(CORPORA)} or paths, comma-separated, no name twice")
+    return corpora
+
+
+def _seeds(value: Any) -> list[int]:
+    items, listed = _items(value), isinstance(value, list | tuple) or "," in str(value)
+    if items and all(re.fullmatch("[0-9]{1,9}", item) for item in items):
+        seeds = [int(item) for item in items]
+        if listed and len(set(seeds)) == len(seeds):
+            return seeds
+        if not listed and 1 <= seeds[0] <= 1000:
+            return list(range(seeds[0]))
+    raise _refuse(value, "a number of seeds from 1 to 1000, or different seeds such as 4,7,9")
+
+
+def _number(kind: type, low: float = -math.inf, high: float = math.inf) -> Callable[[Any], Any]:
+    accepted = "a whole number" if kind is int else "a number"
+    accepted += f" from {low}" * math.isfinite(low) + f" to {high}" * math.isfinite(high)
+
+    def rule(value: Any) -> Any:
+        try:
+            number = float(str(value))
+        except ValueError:
+            raise _refuse(value, accepted) from None
+        if not (math.isfinite(number) and low <= number <= high and kind(number) == number):
+            raise _refuse(value, accepted)
+        return kind(number)
+
+    return rule
+
+
+def _one_of(choices: dict[str, Any]) -> Callable[[Any], Any]:
+    def rule(value: Any) -> Any:
+        if (word := str(value).strip().lower()) not in choices:
+            raise _refuse(value, ", ".join(choices))
+        return choices[word]
+
+    return rule
+
+
+_RULES: dict[str, Callable[[Any], Any]] = {
+    "corpora": _corpora,
+    "seeds": _seeds,
+    "protocol": _one_of({name: name for name in PROTOCOLS}),
+    "epochs": _number(int, 1),
+    "folds": _number(int, 2),
+    "threshold": _number(float, 0, 0.5),
+    "min_gain": _number(float, 0, 1),
+}
+_BY_TYPE: dict[type, Callable[[Any], Any]] = {
+    bool: _one_of({"true": True, "false": False}),
+    int: _number(int),
+    float: _number(float),
+    str: str,
+}

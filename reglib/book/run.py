@@ -1,0 +1,133 @@
+"""One execution of a chapter, seen from inside its notebook."""
+
+import ast
+import json
+import platform
+from collections.abc import Iterable, Mapping
+from importlib.metadata import version
+from types import SimpleNamespace
+from typing import Any
+
+import pandas as pd
+from IPython.display import display
+
+from reglib.book.parameters import convert
+from reglib.book.results import MIME
+from reglib.corpus import Corpus
+from reglib.display import literal, not_available, say
+from reglib.errors import ReglibError
+from reglib.readers import load_corpus
+from reglib.recency import subsequent_slots
+
+MIN_SLOTS = 10
+
+
+class Run(SimpleNamespace):
+    """The checked parameters, as attributes. `corpora` maps each name to its `Corpus`.
+
+    `published` is true when every parameter has the value that the chapter's interpretation was
+    written for.
+    """
+
+    corpora: dict[str, Corpus]
+    published: bool
+
+    def slots(
+        self, needs: Iterable[str] = (), at_least: int = MIN_SLOTS
+    ) -> dict[str, pd.DataFrame]:
+        """Each corpus's subsequent slots. Says which corpora cannot serve, and leaves them out."""
+        usable, reasons = {}, {}
+        for name, corpus in self.corpora.items():
+            slots = subsequent_slots(corpus)
+            if len(slots) < at_least:
+                reasons[name] = (
+                    f"{len(slots)} of its mentions are pronouns, names or descriptions with an "
+                    f"antecedent, and this chapter needs {at_least}"
+                )
+            elif missing := [column for column in needs if column not in slots]:
+                reasons[name] = corpus.why_not(missing[0])
+            else:
+                usable[name] = slots
+        if not usable:
+            raise ReglibError(
+                " ".join(f"{name}: not available, because {why}." for name, why in reasons.items())
+            )
+        for name, why in reasons.items():
+            not_available(name, {"this study": why})
+        return usable
+
+    def split_by(self, slots: Mapping[str, pd.DataFrame], documents: int) -> dict[str, str]:
+        """The protocol for each corpus. One with too few documents is split by mention, openly."""
+        protocols = dict.fromkeys(slots, self.protocol)
+        for name, rows in slots.items():
+            if self.protocol == "document" and rows.doc.nunique() < documents:
+                why = f"that takes {documents} documents. Its mentions are split instead"
+                not_available(name, {"a split by document": why})
+                protocols[name] = "mention"
+        return protocols
+
+    def interpret(self, text: str, provided: Iterable[object] = ()) -> None:
+        """Show interpretation, if the results bear out everything that its wording claims."""
+        if all(provided):
+            say(text)
+        else:
+            say("*A paragraph is left out here: it was written for results that this run lacks.*")
+            _tell_build(contradicted=True)
+
+    def record(self, **results: Any) -> None:
+        """Keep values with the executed chapter, for `recorded`. Tables become lists of rows."""
+        _tell_build(results={name: _plain(value) for name, value in results.items()})
+
+    def footer(self) -> None:
+        """Say what the chapter was executed with."""
+        used = ", ".join(
+            f"{package} {version(package).partition('+')[0]}"
+            for package in ("reglib", "pandas", "scikit-learn", "torch")
+        )
+        say(f"*Executed with Python {'.'.join(platform.python_version_tuple()[:2])}, {used}.*")
+
+
+def start(namespace: dict[str, Any], **published: Any) -> Run:
+    """Check a notebook's parameters and load its corpora.
+
+    `namespace` is the notebook's `globals()`. The keywords are the chapter's parameters, each with
+    the value that its interpretation was written for.
+    """
+    if unknown := sorted(_injected(namespace) - published.keys()):
+        raise ReglibError(
+            f"unknown parameter {', '.join(unknown)}. Accepted: {', '.join(published)}"
+        )
+    if missing := published.keys() - namespace.keys():
+        raise ReglibError(f"the parameters cell does not set {', '.join(sorted(missing))}")
+    values = {name: convert(name, namespace[name], value) for name, value in published.items()}
+    changed = [n for n, value in published.items() if values[n] != convert(n, value, value)]
+    run = Run(**values, published=not changed)
+    run.corpora = {name: load_corpus(path) for name, path in values.get("corpora", {}).items()}
+    _tell_build(published=run.published)
+    if changed:
+        shown = {**namespace, "corpora": ", ".join(run.corpora)}
+        settings = "; ".join(f"`{name}` is {literal(shown[name])}" for name in changed)
+        say(f"**In this run {settings}.** Our reading of the published results is left out.")
+    return run
+
+
+def _injected(namespace: dict[str, Any]) -> set[str]:
+    """The names that papermill set, read from its cell in the kernel's history."""
+    names: set[str] = set()
+    for cell in namespace.get("In", []):
+        if cell.startswith("# Parameters\n"):
+            for statement in ast.parse(cell).body:
+                if isinstance(statement, ast.Assign):
+                    names.update(map(ast.unparse, statement.targets))
+    return names
+
+
+def _plain(value: Any) -> Any:
+    """As JSON, rounded so that the last bits of a float do not make other chapters stale."""
+    if isinstance(value, pd.DataFrame | pd.Series):
+        return json.loads(value.reset_index().to_json(orient="records", double_precision=6))
+    return json.loads(pd.Series([value]).to_json(orient="values", double_precision=6))[0]
+
+
+def _tell_build(**message: Any) -> None:
+    display({MIME: message, "text/plain": ""}, raw=True)

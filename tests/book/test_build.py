@@ -1,0 +1,135 @@
+import json
+from dataclasses import replace
+
+import nbformat
+import pytest
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+
+from reglib.book import project as project_module
+from reglib.book.project import Project
+from reglib.book.results import record_of
+from reglib.cli import main
+from reglib.sources import sources
+
+
+def write(root, name, *code, corpora="sample", **declared):
+    cells = [
+        new_markdown_cell(f"# {name}"),
+        new_code_cell(f'corpora = "{corpora}"\nn = 1', metadata={"tags": ["parameters"]}),
+        new_code_cell(
+            "from reglib.book import recorded, start\n"
+            f'run = start(globals(), corpora="{corpora}", n=1)'
+        ),
+        new_markdown_cell("Our reading.", metadata={"tags": ["published"]}),
+        *map(new_code_cell, code),
+    ]
+    for number, cell in enumerate(cells):
+        cell.id = f"c{number}"
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    notebook = new_notebook(cells=cells, metadata={"kernelspec": kernel, "reglib": declared})
+    nbformat.write(notebook, root / "notebooks" / f"{name}.ipynb")
+
+
+@pytest.fixture
+def root(tmp_path, monkeypatch):
+    root = tmp_path / "my book"
+    (root / "notebooks").mkdir(parents=True)
+    (root / "book").mkdir()
+    (root / "book" / "index.md").write_text("# Front\n")
+    (root / "_config.yml").write_text('execute: {execute_notebooks: "off"}\n')
+    (root / "_toc.yml").write_text(
+        "format: jb-book\nroot: book/index\nchapters: [{file: book/b}, {file: book/a}]\n"
+    )
+    (tmp_path / "empty").mkdir()
+    monkeypatch.setenv("REGLIB_MIRROR", str(tmp_path / "empty"))
+    write(root, "a", "run.record(x=run.n)", quick={"n": 5})
+    write(root, "b", "run.record(y=recorded('a')['x'] + 1)", reads=["a"])
+    return root
+
+
+@pytest.fixture
+def no_html(monkeypatch):
+    monkeypatch.setattr("reglib.book.build.render", lambda *_: None)
+
+
+def book(root, capsys, *flags):
+    """Build, and return the chapters that were executed."""
+    assert main(["book", str(root), *flags]) == 0
+    lines = capsys.readouterr().out.splitlines()
+    return [line.partition(":")[0] for line in lines if line.endswith("executing")]
+
+
+def test_only_stale_chapters_run_and_results_flow_on(root, capsys, no_html):
+    assert book(root, capsys) == ["a", "b"]
+    assert book(root, capsys) == []
+    write(root, "a", "run.record(x=run.n)  # the same result", always=True)
+    assert book(root, capsys) == ["a"]
+    first = (root / "book" / "a.ipynb").read_bytes()
+    assert book(root, capsys) == ["a"]
+    assert (root / "book" / "a.ipynb").read_bytes() == first  # no timing noise
+    write(root, "a", "run.record(x=10)")
+    assert book(root, capsys) == ["a", "b"]
+    assert record_of(root / "book" / "b.ipynb")["results"] == {"y": 11}
+
+
+def test_the_stamp_covers_parameters_data_and_library(root, monkeypatch, tmp_path):
+    def stamp(quick=False):
+        return Project(root, quick).chapters()[0].stamp()
+
+    stamps = [stamp(), stamp(quick=True)]
+    text = tmp_path / "mine.txt"
+    write(root, "a", corpora=f"gum,{text.as_posix()}")
+    for words in ("one", "two"):
+        text.write_text(words)
+        stamps.append(stamp())
+    monkeypatch.setitem(sources(), "gum", replace(sources()["gum"], commit="other"))
+    stamps.append(stamp())
+    monkeypatch.setattr(project_module, "PACKAGE", tmp_path)
+    for code in ("1", "2"):
+        (tmp_path / "module.py").write_text(code)
+        stamps.append(stamp())
+    assert len(set(stamps)) == len(stamps)
+
+
+@pytest.mark.parametrize(
+    ("code", "cause"), [("1 / 0", "ZeroDivisionError"), ("import os; os._exit(1)", "kernel died")]
+)
+def test_a_crash_names_the_cell_and_keeps_the_copy(root, capsys, no_html, code, cause):
+    (root / "book" / "a.ipynb").write_text("the previous copy")
+    write(root, "a", "run.record(x=99)", code)
+    assert main(["book", str(root)]) == 1
+    error = capsys.readouterr().err
+    assert f"notebooks/a.ipynb failed in cell 6:\n\n{code}" in error
+    assert cause in error
+    assert (root / "book" / "a.ipynb").read_text() == "the previous copy"
+
+
+def test_without_its_data_a_chapter_is_kept_and_marked(root, capsys):
+    book(root, capsys)
+    page = root / "_build" / "html" / "book" / "b.html"
+    assert "page is stale" not in page.read_text(encoding="utf-8")
+    committed = (root / "book" / "b.ipynb").read_bytes()
+    write(root, "b", corpora="gum")
+    assert main(["book", str(root)]) == 0
+    assert capsys.readouterr().out.startswith("gum is not available")
+    assert (root / "book" / "b.ipynb").read_bytes() == committed
+    assert "page is stale" in page.read_text(encoding="utf-8")
+    assert main(["book", str(root), "--strict"]) == 1
+
+    unexecuted = json.loads(committed)
+    unexecuted["cells"][1]["execution_count"] = None
+    (root / "book" / "b.ipynb").write_text(json.dumps(unexecuted))
+    assert main(["book", str(root)]) == 1
+    assert "never executed" in capsys.readouterr().err
+
+
+def test_other_parameters_drop_the_interpretation(root, capsys, no_html):
+    write(root, "b", "run.interpret('It rises.', provided=[1 > 2])")
+    book(root, capsys, "--quick")
+    assert not (root / "book" / "a.ipynb").exists()
+    a, b = (root / "_build" / "quick" / "book" / f"{name}.ipynb" for name in "ab")
+    assert record_of(a)["results"] == {"x": 5}
+    assert "Our reading." not in a.read_text()
+    assert "Our reading" in b.read_text()
+    assert record_of(b)["contradicted"]
+    assert "left out" in nbformat.read(b, 4).cells[-1].outputs[0].data["text/markdown"]

@@ -1,0 +1,57 @@
+import pytest
+
+from reglib import ReglibError
+from reglib.book import start
+from reglib.book.parameters import convert
+
+
+@pytest.mark.parametrize(
+    ("name", "given", "published", "expected"),
+    [
+        ("corpora", " MSR, wsj ,", None, {"msr": "MSR", "wsj": "wsj"}),
+        ("corpora", ["gum"], None, {"gum": "gum"}),
+        ("seeds", 3, None, [0, 1, 2]),
+        ("seeds", "4, 7", None, [4, 7]),
+        ("seeds", "4,", None, [4]),
+        ("threshold", "1e-2", None, 0.01),
+        ("protocol", "Document", None, "document"),
+        ("mine", "false", True, False),
+        ("mine", "1e-5", 0.1, 1e-5),
+    ],
+)
+def test_values_as_papermill_passes_them(name, given, published, expected):
+    assert convert(name, given, published) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "given"),
+    [
+        ("corpora", "gmu"),
+        ("corpora", ""),
+        ("corpora", "gum,gum"),
+        ("corpora", None),
+        ("seeds", 0),
+        ("seeds", "1,1"),
+        ("seeds", True),
+        ("epochs", 2.5),
+        ("folds", 1),
+        ("threshold", "nan"),
+        ("protocol", "random"),
+    ],
+)
+def test_an_unusable_value_lists_what_is_accepted(name, given):
+    with pytest.raises(ReglibError, match=f"parameter {name}: .*Accepted: "):
+        convert(name, given, None)
+
+
+def test_only_the_published_values_count_as_published():
+    assert start({"seeds": "0,1"}, seeds=2).published
+    assert not start({"seeds": 3}, seeds=2).published
+
+
+def test_a_corpus_that_cannot_serve_says_why(read, tmp_path):
+    read("[A|a name] " * 12)
+    run = start({"corpora": str(tmp_path / "text.txt")}, corpora="sample")
+    assert len(run.slots()["text.txt"]) == 11
+    with pytest.raises(ReglibError, match="not available, because it has no grammatical roles"):
+        run.slots(needs=["role"])

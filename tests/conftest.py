@@ -1,0 +1,49 @@
+import pytest
+from hypothesis import HealthCheck, settings
+
+from reglib import load_corpus
+from reglib.paths import bundled
+from reglib.sources import sources
+
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=40,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def scratch_cache(tmp_path_factory):
+    return tmp_path_factory.mktemp("cache")
+
+
+@pytest.fixture(autouse=True)
+def data_access(request, monkeypatch, scratch_cache):
+    """Tests marked `real` use the data on this machine. The rest get neither mirror nor cache."""
+    if request.node.get_closest_marker("real"):
+        if not all(source.is_local() for source in sources().values()):
+            pytest.skip("needs the real corpora: run `reglib fetch`, or set REGLIB_MIRROR")
+    else:
+        monkeypatch.delenv("REGLIB_MIRROR", raising=False)
+        monkeypatch.setenv("REGLIB_CACHE", str(scratch_cache))
+
+
+@pytest.fixture
+def boat():
+    """The text of the worked example, in CoNLL-U."""
+    return bundled("data", "examples", "boat.conllu").read_text(encoding="utf-8")
+
+
+@pytest.fixture
+def read(tmp_path):
+    """Save text or bytes under a file name, and load it as a corpus."""
+
+    def read(content, name="text.txt"):
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return load_corpus(tmp_path / name)
+
+    return read

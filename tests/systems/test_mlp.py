@@ -1,0 +1,80 @@
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+from sklearn.base import clone
+
+from reglib import ReglibError, load_corpus, subsequent_slots
+from reglib.splits import Split, holdout
+from reglib.systems import MLP
+from reglib.systems.encoding import Encoder
+from reglib.systems.networks import Networks, _shuffled
+
+
+def test_training_matches_plain_torch():
+    """The written-out gradients, the masks and the short last batch, against autograd."""
+    random = np.random.default_rng(0)
+    inputs, targets = random.normal(size=(23, 4)).astype("float32"), random.integers(0, 3, 23)
+    used = np.array([True, False, True, True])
+    batched = Networks(np.array([[~used, used]]), [5, 4, 3], [7], "cpu")
+    layers = [torch.nn.Linear(*shape) for shape in [(3, 5), (5, 4), (4, 3)]]
+    for layer, start, columns in zip(layers, batched.layers, [used, ..., ...], strict=True):
+        layer.weight.data = start[1, :, :-1][:, columns].clone()
+        layer.bias.data = start[1, :, -1].clone()
+    plain = torch.nn.Sequential(layers[0], torch.nn.ReLU(), layers[1], torch.nn.ReLU(), layers[2])
+    adam, batches = torch.optim.Adam(plain.parameters()), _shuffled(23, 10, 7)
+    x, y = torch.tensor(inputs[:, used]), torch.tensor(targets)
+    for _ in range(40 * 3):
+        rows = (batch := next(batches))[batch >= 0]
+        adam.zero_grad()
+        torch.nn.functional.cross_entropy(plain(x[rows]), y[rows]).backward()
+        adam.step()
+    batched.fit([inputs], [targets], epochs=40, batch_size=10)
+    expected = plain(x).softmax(1).detach().numpy()
+    np.testing.assert_allclose(batched.predict_proba(0, inputs)[1], expected, atol=1e-4)
+
+
+def test_a_network_learns_the_same_in_company_as_alone():
+    slots = subsequent_slots(load_corpus("sample"))
+    splits = [holdout(slots, seed=3), holdout(slots, seed=4, test=0.6)]
+    models = [["role", "sentences_scaled"], ["role", "words_5bins"]]
+    X = slots[["role", "sentences_scaled", "words_5bins"]]
+    together = MLP(epochs=8).fit_predict_all(X, slots.form, models, splits)
+    for split, shares in zip(splits, together, strict=True):
+        for features, expected in zip(models, shares, strict=True):
+            alone = clone(MLP(epochs=8, seed=split.seed))
+            alone.fit(X[features].iloc[split.train], slots.form.iloc[split.train])
+            np.testing.assert_allclose(alone.predict_proba(X.iloc[split.test]), expected, atol=1e-4)
+
+
+def test_learns_a_planted_rule_only_from_its_own_features():
+    random = np.random.default_rng(0)
+    X = pd.DataFrame({"a": random.choice(list("xy"), 900), "b": random.random(900) < 0.5})
+    y = pd.Series(np.where((X.a == "x") == X.b, "name", "description"))
+    split = Split(0, np.arange(600), np.arange(600, 900))
+    (shares,) = MLP().fit_predict_all(X, y, [["a", "b"], ["a"]], [split])
+    both, one = (MLP.classes_[shares.argmax(2)] == y[600:].to_numpy()).mean(1)
+    assert both == 1
+    assert one < 0.6
+
+
+def test_the_encoder_learns_from_training_rows_only():
+    X = pd.DataFrame(
+        {
+            "role": ["b", None, "new"],
+            "words": pd.array([30, None, 7], dtype="Int64"),
+            "sentences_scaled": [0.2, 0.4, 0.8],
+        }
+    )
+    np.testing.assert_allclose(
+        Encoder().fit(X[:2]).transform(X),
+        [[1, 0, 30, 0, 0], [0, 1, 0, 1, 1], [0, 0, 7, 0, 3]],
+        rtol=1e-6,
+    )
+
+
+def test_refuses_what_it_cannot_learn():
+    with pytest.raises(ReglibError, match="the form 'zero'"):
+        MLP().fit(pd.DataFrame({"a": [1]}), pd.Series(["zero"]))
+    with pytest.raises(ReglibError, match="at least 1"):
+        MLP(epochs=0).fit(pd.DataFrame({"a": [1]}), pd.Series(["name"]))

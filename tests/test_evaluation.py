@@ -1,0 +1,71 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from reglib import ReglibError, load_corpus, subsequent_slots
+from reglib.evaluation import accuracy, share, sweep, tally
+from reglib.search import forward_search
+from reglib.splits import folds, holdout
+from reglib.systems import FrequencyTable
+
+
+@pytest.fixture
+def slots():
+    return subsequent_slots(load_corpus("sample"))
+
+
+def test_splits(slots):
+    def shared(split):
+        return set(slots.doc[split.train]) & set(slots.doc[split.test])
+
+    assert not any(map(shared, [holdout(slots), *folds(slots)]))
+    assert shared(holdout(slots, "mention"))
+    assert len(holdout(slots, "mention").test) == pytest.approx(0.3 * len(slots), abs=1)
+    assert sorted(np.concatenate([fold.test for fold in folds(slots)])) == list(slots.index)
+    assert list(holdout(slots, seed=1).test) == list(holdout(slots, seed=1).test)
+    assert list(holdout(slots, seed=1).test) != list(holdout(slots, seed=2).test)
+    with pytest.raises(ReglibError, match="needs 5 documents with slots, and there are 1"):
+        folds(slots[:3])
+
+
+def test_a_sweep_is_scored_as_its_models_are(slots):
+    part = slots[50:]  # an index that does not start at 0
+    split = holdout(part)
+    train, test = part.iloc[split.train], part.iloc[split.test]
+    predictions = sweep(FrequencyTable(), part, {"none": [], "role": ["role"]}, [split])
+    expected = FrequencyTable().fit(train[["role"]], train.form).score(test[["role"]], test.form)
+    assert accuracy(tally(predictions, slots)).value["role"] == pytest.approx(expected)
+    assert set(predictions.mention) == set(test.mention)
+
+
+@pytest.mark.parametrize(("feature", "message"), [("form", "no feature"), ("rôle", "these slots")])
+def test_a_sweep_refuses(slots, feature, message):
+    with pytest.raises(ReglibError, match=message):
+        sweep(FrequencyTable(), slots, {"m": [feature]}, [holdout(slots)])
+
+
+def test_intervals_count_documents_not_mentions():
+    flags = pd.Series(np.repeat([True, False], 1000))
+    clustered, apart = (share(flags, flags.index // size) for size in (20, 1))
+    assert clustered.high - clustered.low == pytest.approx(2 * 1.96 * 0.5 / 100**0.5, rel=0.1)
+    assert apart.high - apart.low == pytest.approx(2 * 1.96 * 0.5 / 2000**0.5, rel=0.1)
+    assert share(flags, flags.index * 0)[["low", "high"]].isna().all()
+
+
+def test_differences_are_paired_and_repeated_seeds_add_no_certainty():
+    base = pd.DataFrame({"system": "a", "seed": 0, "doc": range(9), "correct": range(9)})
+    tallies = pd.concat([base, base.assign(system="b", correct=base.correct + 1)])
+    tallies["wrong"] = 10 - tallies.correct
+    assert accuracy(tallies, minus="a").loc["b"].tolist() == pytest.approx([0.1] * 3)
+    twice = pd.concat([tallies, tallies.assign(seed=1)])
+    pd.testing.assert_frame_equal(accuracy(twice), accuracy(tallies))
+
+
+def test_the_search_finds_planted_features_and_stops(slots):
+    slots = slots.assign(big=slots.form == "pronoun", small=slots.form == "name", flat=0)
+    path = forward_search(FrequencyTable(), slots, [], ["flat", "big", "small"], folds(slots))
+    assert set(path[path.chosen].added) == {"baseline", "big", "small"}
+    assert path[path.chosen].accuracy.iloc[-1] == 1
+    assert path.iloc[-1][["step", "added", "chosen"]].tolist() == [3, "flat", False]
+    strict = forward_search(FrequencyTable(), slots, [], ["big"], folds(slots), min_gain=0.9)
+    assert strict[strict.chosen].added.tolist() == ["baseline"]

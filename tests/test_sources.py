@@ -1,0 +1,139 @@
+import hashlib
+import io
+import subprocess
+import sys
+import tarfile
+import threading
+import time
+from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import unquote
+
+import pytest
+
+from reglib import DataUnavailable
+from reglib.sources import Source
+
+FILES = {"a.txt": b"first " * 5000, "deep/b, c.txt": b"second"}
+ARCHIVE = "/owner/repo/archive/abc.tar.gz"
+FIRST = "/owner/repo/raw/abc/a.txt"
+
+
+def archive(files):
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode="w:gz") as tar:
+        for path, content in files.items():
+            member = tarfile.TarInfo(f"repo-abc/{path}")
+            member.size = len(content)
+            tar.addfile(member, io.BytesIO(content))
+    return buffer.getvalue()
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.server.requests.append(self.path)
+        body = self.server.pages.get(unquote(self.path))
+        if body is None:
+            return self.send_error(404)
+        time.sleep(self.server.delay)
+        self.send_response(200)
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body[: len(body) // 2] if self.server.cut else body)
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def server(monkeypatch, tmp_path):
+    monkeypatch.setenv("REGLIB_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.pages = {f"/owner/repo/raw/abc/{path}": body for path, body in FILES.items()}
+        server.pages[ARCHIVE] = archive(FILES | {"../../unpinned.txt": b"ignored"})
+        server.requests, server.cut, server.delay = [], False, 0
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture(params=[False, True], ids=["files", "archive"])
+def source(request, server):
+    checksums = {path: hashlib.sha256(body).hexdigest() for path, body in FILES.items()}
+    host = f"http://127.0.0.1:{server.server_port}"
+    return Source("toy", "owner/repo", "abc", checksums, request.param, host)
+
+
+def kept(tmp_path):
+    return sorted(
+        p.read_bytes() for p in tmp_path.rglob("*") if p.is_file() and p.suffix != ".lock"
+    )
+
+
+def test_downloads_once_with_a_progress_bar(source, server, tmp_path, capsys):
+    assert not source.is_local()
+    folder = source.fetch()
+    assert {path: (folder / path).read_bytes() for path in FILES} == FILES
+    assert kept(tmp_path) == sorted(FILES.values())
+    assert "100%" in capsys.readouterr().err
+    source.fetch()
+    assert len(server.requests) == (1 if source.archive else 2)
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [("checksum", "wrong checksum"), ("cut", "was cut"), ("404", "404")],
+)
+def test_a_failed_download_leaves_nothing_and_can_be_retried(
+    source, server, tmp_path, fault, message
+):
+    good = dict(server.pages)
+    if fault == "checksum":
+        server.pages |= {FIRST: b"other", ARCHIVE: archive(FILES | {"a.txt": b"other"})}
+    elif fault == "404":
+        server.pages = {}
+    server.cut = fault == "cut"
+    with pytest.raises(DataUnavailable, match=message):
+        source.fetch()
+    assert kept(tmp_path) == []
+    server.pages, server.cut = good, False
+    source.fetch()
+    assert kept(tmp_path) == sorted(FILES.values())
+
+
+@pytest.mark.parametrize(("body", "message"), [(b"<html>", "damaged"), (archive({}), "is missing")])
+def test_a_bad_archive_is_named(source, server, tmp_path, body, message):
+    server.pages[ARCHIVE] = body
+    with pytest.raises(DataUnavailable, match=message):
+        replace(source, archive=True).fetch()
+    assert kept(tmp_path) == []
+
+
+def test_a_damaged_cache_is_mended(source):
+    (source.fetch() / "a.txt").write_bytes(b"damaged")
+    assert (source.fetch() / "a.txt").read_bytes() == FILES["a.txt"]
+
+
+def test_two_processes_share_one_download(source, server, tmp_path):
+    server.delay = 0.7
+    script = f"from reglib.sources import Source; {source!r}.fetch()"
+    processes = [subprocess.Popen([sys.executable, "-c", script]) for _ in range(2)]
+    assert [process.wait(timeout=120) for process in processes] == [0, 0]
+    assert len(server.requests) == len(set(server.requests))
+    assert kept(tmp_path) == sorted(FILES.values())
+
+
+def test_a_mirror_is_checked_and_replaces_the_network(source, server, tmp_path, monkeypatch):
+    monkeypatch.setenv("REGLIB_MIRROR", str(tmp_path / "mirror"))
+    with pytest.raises(DataUnavailable, match=r"a\.txt is missing"):
+        source.fetch()
+    folder = tmp_path / "mirror" / "owner" / "repo"
+    (folder / "deep").mkdir(parents=True)
+    for path, body in FILES.items():
+        (folder / path).write_bytes(body)
+    assert source.fetch() == folder
+    (folder / "a.txt").write_bytes(b"other")
+    with pytest.raises(DataUnavailable, match="does not match its checksum"):
+        source.fetch()
+    assert server.requests == []
