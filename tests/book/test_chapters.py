@@ -1,0 +1,104 @@
+"""The shipped notebooks, their committed copies, and the package that carries them."""
+
+import ast
+import os
+import re
+import subprocess
+import sys
+import zipfile
+
+import papermill
+import pytest
+
+from reglib.book.project import Project, read_notebook
+from reglib.book.results import record_of
+from reglib.paths import bundled
+
+CHAPTERS = Project(bundled()).chapters()
+each_chapter = pytest.mark.parametrize("chapter", CHAPTERS, ids=lambda chapter: chapter.name)
+
+
+def test_every_notebook_is_in_the_book():
+    names = {path.stem for path in bundled("notebooks").glob("*.ipynb")}
+    assert {chapter.name for chapter in CHAPTERS} == names
+
+
+@each_chapter
+def test_a_source_is_clean_and_its_defaults_are_the_published_values(chapter):
+    code = [cell for cell in chapter.source.cells if cell.cell_type == "code"]
+    assert not any(cell.outputs or cell.execution_count for cell in code)
+    seen = papermill.inspect_notebook(bundled("notebooks", f"{chapter.name}.ipynb"))
+    (call,) = (
+        node
+        for node in ast.walk(ast.parse(code[1].source))
+        if isinstance(node, ast.Call) and ast.unparse(node.func) == "start"
+    )
+    assert {name: ast.literal_eval(p["default"]) for name, p in seen.items()} == {
+        keyword.arg: ast.literal_eval(keyword.value) for keyword in call.keywords
+    }
+
+
+@each_chapter
+def test_the_committed_copy_is_whole_and_agrees_with_its_prose(chapter):
+    record = record_of(chapter.executed)
+    assert record["published"]
+    assert record["results"]
+    assert not record.get("contradicted")
+    assert chapter.executed.stat().st_size < 1_000_000
+    for cell in read_notebook(chapter.executed).cells:
+        for output in cell.get("outputs", []):
+            if "image/png" in output.get("data", {}):
+                assert cell.metadata.mystnb.image.alt
+                assert cell.metadata.mystnb.figure.caption
+            assert not re.search(r"\bnan\b", output.get("data", {}).get("text/markdown", ""))
+
+
+def run(name, tmp_path, **parameters):
+    source = bundled("notebooks", f"{name}.ipynb")
+    return papermill.execute_notebook(source, tmp_path / "out.ipynb", parameters, progress_bar=False)
+
+
+def test_a_misspelt_parameter_stops_the_run(tmp_path):
+    with pytest.raises(papermill.PapermillExecutionError) as error:
+        run("first-study", tmp_path, corpus="gum")
+    assert error.value.evalue == "unknown parameter corpus. Accepted: corpora, protocol, folds"
+
+
+@each_chapter
+def test_a_chapter_runs_on_one_small_file_without_paragraphs(chapter, tmp_path, boat):
+    text = boat.replace("# newpar\n", "")
+    path = tmp_path / "$my <text>$.conllu"
+    path.write_text(text + text.replace("# newdoc id = boat\n", ""), encoding="utf-8")
+    notebook = run(chapter.name, tmp_path, **{**chapter.declared.get("quick", {}), "corpora": str(path)})
+    for cell in notebook.cells:
+        for output in cell.get("outputs", []):
+            assert "published" not in cell.metadata.tags
+            assert output.get("name") != "stderr", output.text
+            for kind in ("text/html", "text/markdown"):
+                assert not re.search(r"(?<!\\)<text>", output.get("data", {}).get(kind, ""))
+
+
+def test_a_wheel_makes_a_project_and_builds_it(tmp_path):
+    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
+    subprocess.run(build, cwd=bundled(), check=True)
+    site, project = tmp_path / "site", tmp_path / "mine"
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        wheel.extractall(site)
+    installed = sorted(site.rglob("*"))
+    settings = {"PYTHONPATH": str(site), "PYTHONDONTWRITEBYTECODE": "1"}
+    environment = os.environ | settings | {"REGLIB_MIRROR": str(tmp_path / "no-data")}
+
+    def python(*arguments):
+        command = [sys.executable, *arguments]
+        return subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+
+    where = python("-c", "from reglib.paths import bundled; print(bundled())")
+    assert where.stdout.strip() == str(site / "reglib" / "_bundled")
+    assert python("-m", "reglib", "init", "mine").returncode == 0
+    assert "already has" in python("-m", "reglib", "init", "mine").stderr
+    built = python("-m", "reglib", "book", "mine")
+    assert built.returncode == 0, built.stderr
+    assert "first-study: executing" in built.stdout
+    for chapter in CHAPTERS:
+        assert (project / "_build" / "html" / "book" / f"{chapter.name}.html").is_file()
+    assert sorted(site.rglob("*")) == installed
