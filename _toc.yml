@@ -12,6 +12,11 @@ parts:
       - file: book/recency-taxonomy
       - file: book/recency-models
       - file: book/forward-search
+  - caption: The GREC systems
+    numbered: 1
+    chapters:
+      - file: book/grec-revisited
+      - file: book/feature-importance
   - caption: Manual
     chapters:
       - file: book/running

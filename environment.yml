@@ -4,6 +4,7 @@ channels:
   - conda-forge
 dependencies:
   - python=3.11
+  - r-c50 # C5.0 for udel-c50; without it, the stored runs are used
   - pip
   - pip:
       - --constraint constraints.txt

@@ -1,6 +1,6 @@
 """Time the batched MLP beside scikit-learn's, and cached corpora beside parsing them.
 
-    python benchmarks/speed.py [--corpus gum] [--seeds 10] [--only mlp|cache]
+python benchmarks/speed.py [--corpus gum] [--seeds 10] [--only mlp|cache]
 """
 
 import argparse

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from reglib.corpus import Corpus
+from reglib.corpus import OWN_EXPRESSION, Corpus
 
 Ints = NDArray[np.int64]
 
@@ -32,7 +32,7 @@ def antecedents(corpus: Corpus) -> pd.DataFrame:
     previous_full = row.where(mentions.form.isin(FULL_FORMS)).groupby(chain).shift()
     previous_full = previous_full.groupby(chain).ffill()
 
-    pairs = mentions.drop(columns=["form", "end", "eligible"], errors="ignore")
+    pairs = mentions.drop(columns=[*OWN_EXPRESSION, "eligible"], errors="ignore")
     pairs["subsequent"] = previous.notna()
     for column in ("form", "role", "sentence", "paragraph", "start", "end"):
         if column in mentions:

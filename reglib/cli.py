@@ -1,12 +1,17 @@
 """The `reglib` command."""
 
 import argparse
+import json
 import os
+import shlex
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 
+import pandas as pd
+
+from reglib.corpus import PREDICTION_COLUMNS
 from reglib.errors import ReglibError
 from reglib.readers import CORPORA, load_corpus, sources_of
 from reglib.recency import METRICS, recency_table
@@ -50,6 +55,16 @@ def _parser() -> argparse.ArgumentParser:
     mentions = commands.add_parser("mentions", help="print mentions and recency metrics as CSV")
     mentions.add_argument("corpus", metavar="CORPUS", help=f"{', '.join(CORPORA)}, or a path")
     mentions.set_defaults(run=_mentions)
+
+    evaluate = commands.add_parser("evaluate", help="train a system and score it on the test split")
+    evaluate.add_argument("corpus", metavar="CORPUS", help=f"{', '.join(CORPORA)}, or a path")
+    evaluate.add_argument("--system", required=True, metavar="NAME", help="such as osu or xgboost")
+    evaluate.add_argument("--seed", default="0", metavar="N")
+    evaluate.add_argument("--json", action="store_true", help="print the scores as JSON")
+    evaluate.add_argument("--out", type=Path, metavar="FILE.csv", help="save the predictions")
+    evaluate.add_argument("--retrain", action="store_true", help="ignore stored and cached runs")
+    evaluate.add_argument("--store", action="store_true", help="retrain, and keep in data/runs")
+    evaluate.set_defaults(run=_evaluate)
     return parser
 
 
@@ -78,8 +93,41 @@ def _fetch(arguments: argparse.Namespace) -> None:
 
 def _mentions(arguments: argparse.Namespace) -> None:
     table = recency_table(load_corpus(arguments.corpus)).reindex(columns=[*_IDENTITY, *METRICS])
-    for column in ("doc", "mention", "chain"):
-        # A spreadsheet would run an id such as =1+1 as a formula; the apostrophe keeps it text.
-        table[column] = table[column].str.replace(r"^([=+\-@])", r"'\1", regex=True)
-    sys.stdout.buffer.write(table.to_csv(index=False, lineterminator="\n").encode())
+    sys.stdout.buffer.write(_csv(table))
     sys.stdout.flush()
+
+
+def _evaluate(arguments: argparse.Namespace) -> None:
+    from reglib.book.parameters import convert
+    from reglib.display import with_interval
+    from reglib.experiment import predict, store, system_name
+    from reglib.scores import OVERALL, score, with_gold
+
+    system, seed = system_name(arguments.system), convert("seed", arguments.seed, 0)
+    if arguments.out and not arguments.out.parent.is_dir():
+        raise ReglibError(f"there is no folder {arguments.out.parent} to save the predictions in")
+    corpus = load_corpus(arguments.corpus)
+    if arguments.store:
+        typed = ["reglib", "evaluate", arguments.corpus, "--system", system, "--seed", str(seed)]
+        path = store(corpus, system, seed, command=shlex.join([*typed, "--store"]))
+        print(f"Stored {path}", file=sys.stderr)
+    predictions = predict([corpus], [system], seed, arguments.retrain and not arguments.store)
+    if arguments.out:
+        arguments.out.write_bytes(_csv(predictions[list(PREDICTION_COLUMNS)]))
+
+    scores = score(with_gold(predictions, corpus)).loc[list(OVERALL)]
+    source, count = predictions.source.iloc[0], len(predictions)
+    if arguments.json:
+        about = {"corpus": corpus.name, "system": system, "seed": seed, "source": source}
+        print(json.dumps({**about, **scores.value, "n": count}))
+        return
+    label = f"{system} (scikit-learn's stand-in for C5.0)" if system == "udel" else system
+    print(f"{label} on {corpus.name}: {count:,} test mentions, {source} predictions")
+    for measure, row in scores.iterrows():
+        print(f"  {measure:12} {with_interval(row, '.2f')}")
+
+
+def _csv(table: pd.DataFrame) -> bytes:
+    # A spreadsheet would run an id such as =1+1 as a formula; an apostrophe keeps it text.
+    ids = table.filter(["doc", "mention", "chain"]).replace(r"^([=+\-@])", r"'\1", regex=True)
+    return table.assign(**ids).to_csv(index=False, lineterminator="\n").encode()

@@ -1,6 +1,7 @@
 """The one type that every reader returns."""
 
 from dataclasses import dataclass, field
+from typing import Protocol
 
 import pandas as pd
 
@@ -10,6 +11,9 @@ FORMS = ("pronoun", "name", "description")
 """The three forms that systems choose between, in the order of their probabilities."""
 
 ALL_FORMS = (*FORMS, "zero", "other")
+PREDICTION_COLUMNS = ("mention", "predicted", *(f"p_{form}" for form in FORMS))
+OWN_EXPRESSION = ("form", "end", "forced")
+"""The columns of a mention that describe its own words, and so can never be features."""
 SPLITS = ("train", "dev", "test")
 
 MENTION_COLUMNS = {
@@ -20,6 +24,7 @@ MENTION_COLUMNS = {
     "role": "str",
     "split": "str",
     "eligible": "bool",
+    "forced": "boolean",
     "sentence": "Int64",
     "paragraph": "Int64",
     "start": "Int64",
@@ -34,20 +39,36 @@ TOKEN_COLUMNS = {
     "space": "bool",
     "sentence": "Int64",
     "paragraph": "Int64",
+    "pos": "str",
+    "root": "boolean",
 }
 PHRASE_COLUMNS = {"doc": "str", "start": "int64", "end": "int64"}
 
 _GENERAL_REASONS = {
     "role": "it has no grammatical roles",
+    "forced": "it does not tell relative and reflexive pronouns from the others",
+    "release": "the 2023 paper did not use it",
     "split": "it has no split into training and test documents",
     "genre": "it does not label genres",
     "tokens": "it has no running text",
+    "pos": "it has no parts of speech or syntax trees",
+    "semcat": "it does not say what kind of thing each referent is",
     "words": "it has no word positions",
     "sentences": "it has no sentence numbers",
     "paragraphs": "it does not mark paragraphs",
     "noun_phrases": "it has no syntax trees to find noun phrases in",
     "markables_to_full_np": "no mention in it follows a name or description of its referent",
 }
+
+
+class Release(Protocol):
+    """What the 2023 paper's authors released for a corpus, read only when it is asked for."""
+
+    def features(self) -> pd.DataFrame:
+        """Indexed by mention, with a column `system/feature` for each feature of each system."""
+
+    def predictions(self) -> pd.DataFrame:
+        """`system`, `mention`, `predicted` and `gold`, for the rows that the paper scored."""
 
 
 @dataclass(eq=False, repr=False)
@@ -60,11 +81,14 @@ class Corpus:
         name: what the corpus was loaded as.
         mentions: one row per mention. `doc`, `mention`, `chain`, `form` and `eligible` are always
             there. `start` and `end` slice the document's tokens, so a zero has `start == end`.
-        tokens: one row per word or punctuation mark, in text order.
+            `forced` marks relative and reflexive pronouns, where syntax leaves no choice.
+        tokens: one row per word or punctuation mark, in text order. A treebank adds `pos`, and
+            `root` for the head of each sentence.
         phrases: the spans of the noun phrases.
         released: columns that replace those which `antecedents` would compute, row for row with
             `mentions`. For sources that give a distance but not the positions behind it.
         lacks: what the source cannot give, with the reason.
+        release: the authors' feature tables and predictions.
     """
 
     name: str
@@ -73,6 +97,7 @@ class Corpus:
     phrases: pd.DataFrame | None = None
     released: pd.DataFrame | None = None
     lacks: dict[str, str] = field(default_factory=dict)
+    release: Release | None = None
 
     def __post_init__(self) -> None:
         if self.mentions.empty:

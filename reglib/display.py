@@ -50,10 +50,17 @@ def with_interval(score: pd.Series, style: str = ".1f", scale: float = 100) -> s
     """Write `value`, `low` and `high` as "61.2 (60.1 to 62.3)"."""
     if pd.isna(score["value"]):
         return "–"
+    style = style.replace(".", "z.")  # no minus sign on a rounded zero
     value, low, high = (
         f"{scale * score[part]:{style}}".replace("-", "−") for part in ("value", "low", "high")
     )
     return value if pd.isna(score["low"]) else f"{value} ({low} to {high})"
+
+
+def as_factor(factor: float) -> str:
+    """Write a Bayes factor briefly: 0.12, 324 or 5e9."""
+    style = ".0f" if 10 <= factor < 1e4 else ".2g" if 1e-3 <= factor < 10 else ".0e"
+    return re.sub(r"e\+?(-?)0*", r"e\1", f"{factor:{style}}")
 
 
 def table(data: pd.DataFrame, caption: str, digits: int = 1) -> None:
@@ -63,7 +70,7 @@ def table(data: pd.DataFrame, caption: str, digits: int = 1) -> None:
         if pd.isna(value):
             return "–"
         if isinstance(value, float):
-            return f"{value:,.{digits}f}".replace("-", "−")
+            return f"{value:z,.{digits}f}".replace("-", "−")
         return (
             f"{value:,}" if isinstance(value, int) and not isinstance(value, bool) else str(value)
         )

@@ -7,3 +7,7 @@ class ReglibError(ValueError):
 
 class DataUnavailable(ReglibError):
     """Pinned data cannot be downloaded, is not in the mirror, or fails its checksum."""
+
+
+class SystemUnavailable(ReglibError):
+    """A system cannot run on this machine, or has no predictions for this corpus."""

@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from reglib.corpus import FORMS
+from reglib.corpus import FORMS, OWN_EXPRESSION
 from reglib.errors import ReglibError
 from reglib.splits import Split
 from reglib.systems import System
 
 RESAMPLES = 2000
-_GIVE_AWAYS = ("form", "end")
 
 
 def sweep(
@@ -27,7 +27,7 @@ def sweep(
     """
     features = list(dict.fromkeys(name for model in models.values() for name in model))
     for name in features:
-        if name in _GIVE_AWAYS:
+        if name in OWN_EXPRESSION:
             raise ReglibError(f"{name!r} describes the expression to predict; it is no feature")
         if name not in slots:
             raise ReglibError(f"there is no feature {name!r}; these slots have {', '.join(slots)}")
@@ -75,21 +75,29 @@ def accuracy(tallies: pd.DataFrame, minus: str | None = None) -> pd.DataFrame:
 
 
 def share(flags: pd.Series, documents: pd.Series) -> pd.Series:
-    """The share of true `flags`, as `value`, `low` and `high`, resampling documents."""
+    """The share of true `flags`, or the mean of numbers: `value`, `low` and `high`."""
     by_document = flags.astype(float).rename("share").to_frame().groupby(documents)
     return _resample(by_document.sum(), by_document.count()).iloc[0]
 
 
+def resampling_weights(documents: int) -> NDArray[np.float64]:
+    """How often each document counts: once in row 0, and as drawn in each row after it."""
+    draws = np.random.default_rng(0).multinomial(documents, [1 / documents] * documents, RESAMPLES)
+    return np.vstack([np.ones(documents), draws])
+
+
+def summarise(draws: pd.DataFrame, documents: int) -> pd.DataFrame:
+    """Row 0 of each column as `value`, and a 95% interval, unless there is only one document."""
+    low, high = (draws[1:].quantile(q) if documents > 1 else np.nan for q in (0.025, 0.975))
+    return pd.DataFrame({"value": draws.iloc[0], "low": low, "high": high})
+
+
 def _resample(hits: pd.DataFrame, tries: pd.DataFrame, minus: str | None = None) -> pd.DataFrame:
-    """Ratios of column sums. Fewer than two documents give no interval."""
-    count = len(hits)
-    if count == 0:
+    """Ratios of column sums, with a row per document."""
+    if hits.empty:
         return pd.DataFrame(np.nan, index=list(hits), columns=["value", "low", "high"])
-    draws = np.random.default_rng(0).multinomial(count, np.full(count, 1 / count), RESAMPLES)
-    weights = pd.DataFrame(np.vstack([np.ones(count), draws]), columns=hits.index)
+    weights = pd.DataFrame(resampling_weights(len(hits)), columns=hits.index)
     ratios = (weights @ hits) / (weights @ tries)
     if minus is not None:
         ratios = ratios.sub(ratios[minus], axis=0)
-    low, high = (ratios[1:].quantile(q) if count > 1 else np.nan for q in (0.025, 0.975))
-    scores = pd.DataFrame({"value": ratios.iloc[0], "low": low, "high": high})
-    return scores.set_axis(pd.Index(list(scores.index), name="system"))
+    return summarise(ratios, len(hits)).set_axis(pd.Index(list(ratios), name="system"))

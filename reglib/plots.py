@@ -1,6 +1,7 @@
 """The book's figure style, and the plots that several chapters use."""
 
 from collections.abc import Iterable
+from typing import Literal
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -14,6 +15,8 @@ from reglib.display import FORM_COLOURS
 from reglib.evaluation import share
 
 INK, PAPER, MUTED = "#222222", "#d55e00", "#999999"
+SECOND = "#56b4e9"
+SYSTEM_COLOURS = ("#999999", "#222222", "#56b4e9", "#cc79a7", "#8c6d31", "#332288", "#d55e00")
 FORM_MARKERS = {"pronoun": "o", "name": "s", "description": "^"}
 
 
@@ -22,7 +25,7 @@ def panels(
     height: float = 2.6,
     columns: int = 2,
     sharex: bool = False,
-    sharey: bool = False,
+    sharey: bool | Literal["row"] = False,
 ) -> dict[str, Axes]:
     """A figure in the book's theme with one titled panel per name. `height` is per row."""
     sns.set_theme(
@@ -109,4 +112,4 @@ def form_shares(ax: Axes, slots: pd.DataFrame, by: pd.Series) -> None:
             label=form,
         )
     ax.set_xticks(places, [str(name) for name, _ in groups])
-    ax.set_ylim(0, 100)
+    ax.set_ylim(-3, 103)

@@ -16,4 +16,6 @@ def published(name: str) -> pd.DataFrame:
     if name not in tables:
         raise ReglibError(f"no published table {name!r}; accepted: {', '.join(tables)}")
     table = pd.read_csv(tables[name], comment="#", index_col=0)
+    if "measure" in table:
+        table = table.set_index("measure", append=True)
     return table.assign(**{"wsj-2020": table.wsj}) if name.startswith("2020") else table

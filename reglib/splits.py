@@ -43,3 +43,31 @@ def _groups(slots: pd.DataFrame, by: str, needed: int) -> NDArray[np.intp]:
     if len(names) < needed:
         raise ReglibError(f"this split needs {needed} {by}s with slots, and there are {len(names)}")
     return groups
+
+
+def standard_split(slots: pd.DataFrame) -> pd.Series:
+    """`train`, `dev` or `test` for each slot.
+
+    A corpus's own split is kept if it has training and test documents, and a missing dev part is
+    drawn from the training documents. Any other corpus is split by document, 70/10/20, always
+    with the same seed, so that all systems and seeds are scored on the same slots.
+    """
+    given = slots.split if "split" in slots else pd.Series(None, slots.index, dtype="str")
+    if {"train", "test"} <= set(given):
+        if given.isna().any():
+            raise ReglibError(
+                f"the document {slots.doc[given.isna()].iloc[0]!r} has no split, though others "
+                "do. Give every document one, or none"
+            )
+        split, shares = given.copy(), {} if "dev" in set(given) else {"dev": 1 / 8}
+    else:
+        split, shares = pd.Series("train", slots.index), {"test": 0.2, "dev": 1 / 8}
+    if (count := slots.doc[split == "train"].nunique()) <= len(shares):
+        raise ReglibError(
+            f"dividing documents into train, {' and '.join(sorted(shares))} takes at least "
+            f"{len(shares) + 1} with slots, and there are {count}"
+        )
+    for part, share in shares.items():
+        documents = np.random.default_rng(0).permutation(sorted(set(slots.doc[split == "train"])))
+        split[slots.doc.isin(documents[: max(1, round(share * len(documents)))])] = part
+    return split

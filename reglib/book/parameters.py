@@ -79,6 +79,8 @@ _RULES: dict[str, Callable[[Any], Any]] = {
     "corpora": _corpora,
     "seeds": _seeds,
     "protocol": _one_of({name: name for name in PROTOCOLS}),
+    "seed": _number(int, 0, 999_999_999),
+    "rounds": _number(int, 1),
     "epochs": _number(int, 1),
     "folds": _number(int, 2),
     "threshold": _number(float, 0, 0.5),

@@ -49,6 +49,7 @@ class Chapter:
     name: str
     source: nbformat.NotebookNode
     executed: Path
+    root: Path
     quick: bool
 
     @property
@@ -85,6 +86,14 @@ class Chapter:
             "parameters": self.overrides,
             "data": [data_key(corpus) for corpus in self.corpora],
             "library": [fingerprint(library, PACKAGE), fingerprint(data, bundled())],
+            # A checkout's own runs are the bundled ones; count each run once, wherever it lies.
+            "runs": sorted(
+                {
+                    fingerprint([p], d)
+                    for d in (bundled(), self.root)
+                    for p in visible_files(d / "data" / "runs")
+                }
+            ),
             "reads": [record_of(path).get("results") for path in read],
         }
         return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
@@ -137,7 +146,9 @@ class Project:
         except yaml.YAMLError as error:
             raise ReglibError(f"_toc.yml is not valid YAML: {error}") from error
         found = {
-            name: Chapter(name, read_notebook(path), self.output / "book" / path.name, self.quick)
+            name: Chapter(
+                name, read_notebook(path), self.output / "book" / path.name, self.root, self.quick
+            )
             for name in _pages(contents)
             if (path := self.root / "notebooks" / f"{name}.ipynb").is_file()
         }

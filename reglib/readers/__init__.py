@@ -12,6 +12,7 @@ from reglib.readers.corefud import read_corefud
 from reglib.readers.documents import join
 from reglib.readers.gum import read_gum
 from reglib.readers.markup import read_markup
+from reglib.readers.release import RELEASED, AuthorsRelease
 from reglib.readers.wikipedia import read_msr, read_neg
 from reglib.readers.wsj import read_all_mentions, read_wsj
 from reglib.sources import Source, sources
@@ -38,7 +39,10 @@ def load_corpus(name_or_path: str | os.PathLike[str]) -> Corpus:
     """
     name = corpus_name(name_or_path)
     if pinned := sources_of(name_or_path):
-        return cached(name, data_key(name), lambda: _PINNED[name][0](*pinned))
+        corpus = cached(name, data_key(name), lambda: _PINNED[name][0](*pinned))
+        if name in RELEASED:
+            corpus.release = AuthorsRelease(name, pinned[0])
+        return corpus
     files = _files(name_or_path)
     documents = (text for file in files for text in _FORMATS[file.suffix.lower()](file))
     return cached(name, data_key(name_or_path), lambda: join(name, documents))

@@ -91,6 +91,7 @@ def _fill(document: Document, path: Path, sentences: list[Sentence], fields: str
                     "form": syntax.form(head),
                     "role": syntax.role(head),
                     "eligible": syntax.is_free_choice(head),
+                    "forced": head.feats["Reflex"] == "Yes" and head.feats["Poss"] != "Yes",
                     "sentence": sentence,
                     "paragraph": paragraph,
                     "start": start,
@@ -119,6 +120,7 @@ def _add_tokens(document: Document, trees: list[Root]) -> Places:
             places[node] = (len(places), len(document.tokens), *where)
             if not node.is_empty():
                 document.tokens.append((node.form, _space_after(node), *where))
+                document.tags.append((node.upos, node.deprel == "root"))
     return places
 
 

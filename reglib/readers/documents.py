@@ -24,6 +24,7 @@ class Document:
     tokens: list[tuple[str, bool, int, int | None]] = field(default_factory=list)
     mentions: list[dict[str, Any]] = field(default_factory=list)
     phrases: list[tuple[int, int]] = field(default_factory=list)
+    tags: list[tuple[str | None, bool]] = field(default_factory=list)  # per token: pos, root
     labels: dict[str, str] = field(default_factory=dict)  # split, genre
 
 
@@ -48,7 +49,8 @@ def join(name: str, documents: Iterable[Document]) -> Corpus:
                 f"({origins[document.id]})"
             )
         origins[document.id] = document.origin
-        tokens += [(document.id, *token) for token in document.tokens]
+        tags = document.tags or [(None, None)] * len(document.tokens)
+        tokens += [(document.id, *a, *b) for a, b in zip(document.tokens, tags, strict=True)]
         phrases += [(document.id, *span) for span in document.phrases]
         rows += [
             {"doc": document.id, "mention": f"{document.id}:{number}", "eligible": True}

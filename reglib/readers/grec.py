@@ -28,13 +28,16 @@ def read_grec(path: Path) -> Document:
             start = len(document.tokens)
             document.tokens += [(*word, sentences, number) for word in words]
             if ref is not None:
-                form = ref.findall("REFEX")[0].attrib["REG08-TYPE"]
+                chosen = ref.findall("REFEX")[0]
+                form = chosen.attrib["REG08-TYPE"]
+                reflexive = len(words) == 1 and words[0][0].endswith(("self", "selves"))
                 document.mentions.append(
                     {
                         "mention": ref.attrib["ID"].replace(".", "__"),
                         "chain": document.id,
                         "form": FORM_NAMES.get(form, form),
                         "role": ROLE_NAMES[ref.attrib["SYNCAT"]],
+                        "forced": chosen.get("HEAD") == "rel-pron" or reflexive,
                         "semcat": ref.attrib["SEMCAT"],
                         "sentence": sentences,
                         "paragraph": number,

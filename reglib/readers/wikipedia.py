@@ -9,7 +9,7 @@ from reglib.chains import antecedents
 from reglib.corpus import Corpus
 from reglib.readers.documents import join
 from reglib.readers.grec import FORM_NAMES, ROLE_NAMES, read_grec
-from reglib.readers.rds import read_table
+from reglib.readers.rds import read_cnts, read_table
 from reglib.sources import Source
 
 _ROLES = ROLE_NAMES | {
@@ -23,6 +23,7 @@ _ROLES = ROLE_NAMES | {
     "app-supp": "apposition",
     "attr_compl": "predicative",
 }
+_FORCED = ("relative subject", "reflexive object")
 _DISTANCES = ["words", "sentences", "noun_phrases"]
 _RELEASED = ["subsequent", "antecedent_form", "antecedent_role", *_DISTANCES]
 
@@ -66,7 +67,7 @@ def read_neg(tables: Source) -> Corpus:
     columns = ["doc", "mention", "chain", "form", "role", "split", "semcat", "sentence"]
     return Corpus(
         "neg",
-        rows[columns].assign(eligible=True),
+        rows[columns].assign(eligible=True, forced=rows.role.isin(_FORCED)),
         released=rows[[*_RELEASED, "markables"]],
         lacks={
             "tokens": "its feature tables hold no running text",
@@ -83,14 +84,7 @@ def _rows(release: Path, corpus: str, semcat: str) -> pd.DataFrame:
     )
     isg = read_table(release, f"{corpus}_isg", "prev_refex", "distance")
     udel = read_table(release, f"{corpus}_udel", "gm_prev_one")
-    # The whole CNTS table is standardised. Its parts, one per split, hold the raw counts.
-    counts = ("which_sent", "distance_sent", "dist_np")
-    cnts = pd.concat(
-        read_table(release, f"feat_select/{corpus}_cnts_{part}", *counts).set_index(
-            osu.index[osu.type == split]
-        )
-        for split, part in {"train": "train", "dev": "dev_feat", "test": "test"}.items()
-    )
+    cnts = read_cnts(release, corpus, osu.type)
     subsequent = isg.prev_refex != "first_ment"
     rows = pd.DataFrame(
         {

@@ -5,9 +5,9 @@ import csv
 import pandas as pd
 
 from reglib.chains import antecedents
-from reglib.corpus import SPLITS, Corpus
+from reglib.corpus import Corpus
 from reglib.readers.grec import ROLE_NAMES
-from reglib.readers.rds import read_table
+from reglib.readers.rds import read_cnts, read_table, unique_ids
 from reglib.sources import Source
 
 _ID = r"^(?P<doc>wsj_\d+)_(?P<sentence>\d+)_(?P<chain>.+)_\d+$"
@@ -56,12 +56,10 @@ def read_wsj(tables: Source, all_mentions: Source) -> Corpus:
     release = tables.fetch()
     osu = read_table(release, "wsj_osu", "ref_id", "type", "refex", "gm", "anim", "w_dist_fct")
     udel = read_table(release, "wsj_udel", "gm_prv1")
-    parts = (read_table(release, f"feat_select/wsj_cnts_{s}", "rowid", "dist_np") for s in SPLITS)
-    cnts = pd.concat(parts).sort_values("rowid", ignore_index=True)
+    cnts = read_cnts(release, "wsj", osu.type)
 
-    repeat = osu.groupby("ref_id").cumcount()
     mentions = _places(osu.ref_id).assign(
-        mention=osu.ref_id.where(repeat == 0, osu.ref_id + "#" + (repeat + 1).astype(str)),
+        mention=unique_ids(osu.ref_id),
         form=osu.refex.fillna("other"),  # a few rows hold nothing but an id
         role=osu.gm.map(_FIVE_ROLES),
         split=osu.type,
@@ -87,7 +85,9 @@ def read_wsj(tables: Source, all_mentions: Source) -> Corpus:
         # The release gives a difference of positions, and a filler for first mentions.
         noun_phrases=(cnts.dist_np - 1).clip(lower=0).astype("Int64").where(subsequent),
     )
-    keys = pd.DataFrame({"doc": mentions.doc, "sentence": mentions.sentence, "rank": pairs["rank"]})
+    keys = pd.DataFrame(
+        {"doc": mentions.doc.factorize()[0], "sentence": mentions.sentence, "rank": pairs["rank"]}
+    )
     order = keys.sort_values(list(keys), kind="stable").index
     return Corpus(
         "wsj",

@@ -1,7 +1,35 @@
 """Systems that choose a form. Each is a scikit-learn estimator over a table of features."""
 
 from reglib.systems.base import System
+from reglib.systems.boosting import XGBoost
+from reglib.systems.c50 import C50
+from reglib.systems.classic import BoostedTrees, MaximumEntropy, NearestNeighbours
+from reglib.systems.crf import CRF
 from reglib.systems.frequency import FrequencyTable
 from reglib.systems.mlp import MLP
 
-__all__ = ["MLP", "FrequencyTable", "System"]
+SYSTEMS: dict[str, tuple[System, str]] = {
+    "majority": (FrequencyTable(), "none"),
+    "frequency-rules": (FrequencyTable(), "frequency-rules"),
+    "udel-c50": (C50(), "udel"),
+    "udel": (BoostedTrees(), "udel"),
+    "icsi": (CRF(), "icsi"),
+    "cnts": (NearestNeighbours(), "cnts"),
+    "osu": (MaximumEntropy(), "osu"),
+    "is-g": (MLP(sigmoid=True, dropout=0.1, holdout=0.2), "is-g"),
+    "xgboost": (XGBoost(), "union"),
+}
+"""Each named system: its estimator, and the name of its feature set."""
+
+__all__ = [
+    "C50",
+    "CRF",
+    "MLP",
+    "SYSTEMS",
+    "BoostedTrees",
+    "FrequencyTable",
+    "MaximumEntropy",
+    "NearestNeighbours",
+    "System",
+    "XGBoost",
+]

@@ -29,6 +29,16 @@ class System(ClassifierMixin, BaseEstimator, ABC):
     def predict_proba(self, X: pd.DataFrame) -> Floats:
         """The probability of each form, for each row."""
 
+    def fit_with_dev(
+        self, X: pd.DataFrame, y: pd.Series, X_dev: pd.DataFrame, y_dev: pd.Series
+    ) -> Self:
+        """Like `fit`, for a system that has settings to choose on development data."""
+        return self.fit(X, y)
+
+    def tools(self) -> dict[str, str]:
+        """The versions of what it needs besides scikit-learn. Fails if any of that is missing."""
+        return {}
+
     def predict(self, X: pd.DataFrame) -> NDArray[np.str_]:
         """The most probable form, for each row."""
         return self.classes_[self.predict_proba(X).argmax(axis=1)]
@@ -59,5 +69,5 @@ def form_codes(forms: pd.Series) -> NDArray[np.intp]:
     codes = pd.Index(FORMS).get_indexer(forms)
     if (codes < 0).any():
         found = np.asarray(forms)[codes < 0][0]
-        raise ReglibError(f"cannot train on the form {found!r}; accepted: {', '.join(FORMS)}")
+        raise ReglibError(f"cannot use the form {found!r}; accepted: {', '.join(FORMS)}")
     return codes

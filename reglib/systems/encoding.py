@@ -1,4 +1,4 @@
-"""From a table of features to a network's inputs."""
+"""From a table of features to a learner's inputs."""
 
 from typing import Self
 
@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from pandas.api.types import is_bool_dtype, is_numeric_dtype
+from sklearn.base import BaseEstimator, TransformerMixin
 
 from reglib.recency import SCALED
 
@@ -41,3 +42,26 @@ class Encoder:
             column = (column - low) / (high - low or 1)
         values = column.to_numpy(float, na_value=0)
         return np.column_stack([values, column.isna()] if self.gaps_[name] else [values])
+
+
+class Categories(TransformerMixin, BaseEstimator):
+    """Text columns as pandas categoricals, for trees. Rare and unseen values share a category."""
+
+    def __init__(self, min_count: int = 5, limit: int = 250) -> None:
+        self.min_count = min_count
+        self.limit = limit
+
+    def fit(self, X: pd.DataFrame, y: object = None) -> Self:
+        self.columns_ = list(X.dropna(axis="columns", how="all"))
+        self.known_ = {}
+        for name in X[self.columns_].select_dtypes(exclude="number"):
+            counts = X[name].value_counts(dropna=False)
+            self.known_[name] = counts.index[counts >= self.min_count][: self.limit]
+        return self
+
+    def transform(self, X: pd.DataFrame) -> pd.DataFrame:
+        coded = {
+            name: pd.Categorical.from_codes(known.get_indexer(X[name]) + 1, range(len(known) + 1))
+            for name, known in self.known_.items()
+        }
+        return X[self.columns_].assign(**coded)

@@ -1,10 +1,12 @@
 """The multi-layer perceptron of the recency study."""
 
 from collections.abc import Sequence
+from importlib.metadata import version
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from reglib.corpus import FORMS
 from reglib.errors import ReglibError
@@ -20,7 +22,8 @@ class MLP(System):
     """ReLU layers and a softmax. The defaults are the paper's; it names no optimiser, so Adam.
 
     `device` is a torch device; by default a CUDA GPU if there is one. In a sweep each split's
-    seed takes the place of `seed`.
+    seed takes the place of `seed`. `sigmoid`, `dropout` and `holdout` (a random share of the
+    training rows that is not trained on) make it the IS-G of the 2023 paper.
     """
 
     def __init__(
@@ -30,17 +33,26 @@ class MLP(System):
         batch_size: int = 50,
         seed: int = 0,
         device: str | None = None,
+        sigmoid: bool = False,
+        dropout: float = 0.0,
+        holdout: float = 0.0,
     ) -> None:
         self.hidden = hidden
         self.epochs = epochs
         self.batch_size = batch_size
         self.seed = seed
         self.device = device
+        self.sigmoid = sigmoid
+        self.dropout = dropout
+        self.holdout = holdout
 
     def fit(self, X: pd.DataFrame, y: pd.Series) -> Self:
         everything = Split(self.seed, np.arange(len(X)), np.arange(0))
         (self.encoder_,), self.networks_ = self._train(X, y, [list(X.columns)], [everything])
         return self
+
+    def tools(self) -> dict[str, str]:
+        return {"torch": version("torch")}
 
     def predict_proba(self, X: pd.DataFrame) -> Floats:
         return self.networks_.predict_proba(0, self.encoder_.transform(X))[0]
@@ -72,18 +84,27 @@ class MLP(System):
 
         if min(self.epochs, self.batch_size, *self.hidden) < 1 or X.empty:
             raise ReglibError(f"{self!r} needs features, rows, and settings of at least 1")
-        training = [X.iloc[split.train] for split in splits]
+        if not (0 <= self.dropout < 1 and 0 <= self.holdout < 1):
+            raise ReglibError("dropout and holdout must be at least 0 and below 1")
+        used = [self._without_holdout(split) for split in splits]
+        training = [X.iloc[rows] for rows in used]
         encoders = [Encoder().fit(rows) for rows in training]
         masks = np.zeros((len(splits), len(models), max(len(e.owners_) for e in encoders)), bool)
         for mask, encoder in zip(masks, encoders, strict=True):
             mask[:, : len(encoder.owners_)] = [np.isin(encoder.owners_, m) for m in models]
         device = self.device or ("cuda" if torch.cuda.is_available() else "cpu")
-        networks = Networks(masks, [*self.hidden, len(FORMS)], [s.seed for s in splits], device)
+        sizes, seeds = [*self.hidden, len(FORMS)], [split.seed for split in splits]
+        networks = Networks(masks, sizes, seeds, device, self.sigmoid, self.dropout)
         codes = form_codes(y)
         networks.fit(
             [encoder.transform(rows) for encoder, rows in zip(encoders, training, strict=True)],
-            [codes[split.train] for split in splits],
+            [codes[rows] for rows in used],
             self.epochs,
             self.batch_size,
         )
         return encoders, networks
+
+    def _without_holdout(self, split: Split) -> NDArray[np.intp]:
+        count = len(split.train)
+        left_out = np.random.default_rng(split.seed).permutation(count)[: int(count * self.holdout)]
+        return np.delete(split.train, left_out)

@@ -17,11 +17,22 @@ _CHUNK = 256  # steps whose batches are gathered at once
 
 
 class Networks:
-    """ReLU networks with a softmax output. `masks` is (groups, networks per group, inputs)."""
+    """ReLU networks. `masks` is (groups, networks per group, inputs).
+
+    The output is a softmax, or with `sigmoid` one sigmoid per class, rescaled to sum to 1.
+    """
 
     def __init__(
-        self, masks: NDArray[np.bool_], sizes: Sequence[int], seeds: Sequence[int], device: str
+        self,
+        masks: NDArray[np.bool_],
+        sizes: Sequence[int],
+        seeds: Sequence[int],
+        device: str,
+        sigmoid: bool = False,
+        dropout: float = 0.0,
     ) -> None:
+        self.sigmoid, self.keep = sigmoid, 1 - dropout
+        self.noise = torch.Generator(device).manual_seed(sum(seeds))
         self.groups, self.members, inputs = masks.shape
         self.seeds, self.device = seeds, device
         self.shapes = [(units, fed + 1) for fed, units in pairwise([inputs, *sizes])]  # + bias
@@ -34,7 +45,8 @@ class Networks:
             random = np.random.default_rng([seeds[network // self.members], 0])
             columns = [np.flatnonzero(mask), *map(np.arange, sizes[:-1])]
             for layer, used, units in zip(self.layers, columns, sizes, strict=True):
-                bound = np.sqrt(6 / (len(used) + units))
+                # Sigmoids must start small, or raw distances saturate them and learning stalls.
+                bound = 0.05 if sigmoid else np.sqrt(6 / (len(used) + units))
                 layer[network][:, used] = self._tensor(
                     random.uniform(-bound, bound, (units, len(used)))
                 )
@@ -68,28 +80,38 @@ class Networks:
         """One group's probabilities, as (networks, rows, classes)."""
         layers = [layer[self._group(group)] for layer in self.layers]
         rows = self._tensor(self._with_bias(inputs)).T[None]
-        return self._forward(layers, rows)[-1].softmax(1).mT.cpu().numpy()
+        return self._shares(self._forward(layers, rows)[-1]).mT.cpu().numpy()
 
-    def _forward(self, layers: list[Tensor], rows: Tensor) -> list[Tensor]:
+    def _forward(self, layers: list[Tensor], rows: Tensor, keep: float = 1) -> list[Tensor]:
         """Every layer's activations, as (networks, units, batch). The last are logits."""
         first = layers[0]
         # The networks of a group share their inputs, so their first layers are one product.
         value = torch.bmm(first.view(len(rows), -1, first.shape[2]), rows)
         values = [value.view(len(first), first.shape[1], -1)]
         for layer in layers[1:]:
-            values.append(torch.bmm(layer[..., :-1], values[-1].relu_()).add_(layer[..., -1:]))
+            active = values[-1].relu_()
+            if keep < 1:
+                active.mul_(torch.empty_like(active).bernoulli_(keep, generator=self.noise) / keep)
+            values.append(torch.bmm(layer[..., :-1], active).add_(layer[..., -1:]))
         return values
+
+    def _shares(self, logits: Tensor) -> Tensor:
+        return (torch.nn.functional.logsigmoid(logits) if self.sigmoid else logits).softmax(1)
 
     def _backpropagate(self, rows: Tensor, gold: Tensor, weight: Tensor, out: list[Tensor]) -> None:
         """Written out, because autograd's bookkeeping would cost more than the arithmetic."""
-        *hidden, logits = self._forward(self.layers, rows)
-        by_group = logits.softmax(1).view(self.groups, self.members, *logits.shape[1:])
+        *hidden, logits = self._forward(self.layers, rows, self.keep)
+        by_group = self._shares(logits).view(self.groups, self.members, *logits.shape[1:])
         error = by_group.sub_(gold).mul_(weight).view_as(logits)
+        if self.sigmoid:
+            error.mul_(logits.neg().sigmoid_())
         for depth in range(len(hidden), 0, -1):
             below = hidden[depth - 1]
             out[depth][..., :-1] = torch.bmm(error, below.mT)
             torch.sum(error, 2, out=out[depth][..., -1])
             error = torch.bmm(self.layers[depth][..., :-1].mT, error).mul_(below.sign_())
+            if self.keep < 1:
+                error.div_(self.keep)
         shared = out[0].view(self.groups, -1, rows.shape[1])
         torch.bmm(error.view(self.groups, -1, rows.shape[2]), rows.mT, out=shared)
         out[0].mul_(self.mask)

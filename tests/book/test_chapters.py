@@ -55,7 +55,9 @@ def test_the_committed_copy_is_whole_and_agrees_with_its_prose(chapter):
 
 def run(name, tmp_path, **parameters):
     source = bundled("notebooks", f"{name}.ipynb")
-    return papermill.execute_notebook(source, tmp_path / "out.ipynb", parameters, progress_bar=False)
+    return papermill.execute_notebook(
+        source, tmp_path / "out.ipynb", parameters, progress_bar=False
+    )
 
 
 def test_a_misspelt_parameter_stops_the_run(tmp_path):
@@ -69,7 +71,9 @@ def test_a_chapter_runs_on_one_small_file_without_paragraphs(chapter, tmp_path, 
     text = boat.replace("# newpar\n", "")
     path = tmp_path / "$my <text>$.conllu"
     path.write_text(text + text.replace("# newdoc id = boat\n", ""), encoding="utf-8")
-    notebook = run(chapter.name, tmp_path, **{**chapter.declared.get("quick", {}), "corpora": str(path)})
+    notebook = run(
+        chapter.name, tmp_path, **{**chapter.declared.get("quick", {}), "corpora": str(path)}
+    )
     for cell in notebook.cells:
         for output in cell.get("outputs", []):
             assert "published" not in cell.metadata.tags
@@ -90,7 +94,9 @@ def test_a_wheel_makes_a_project_and_builds_it(tmp_path):
 
     def python(*arguments):
         command = [sys.executable, *arguments]
-        return subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+        return subprocess.run(
+            command, cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
 
     where = python("-c", "from reglib.paths import bundled; print(bundled())")
     assert where.stdout.strip() == str(site / "reglib" / "_bundled")

@@ -1,0 +1,49 @@
+"""The features of the GREC systems: the authors' tables where they exist, and computed otherwise."""
+
+import pandas as pd
+
+from reglib.corpus import Corpus
+from reglib.errors import ReglibError
+from reglib.features.computed import computed_features
+from reglib.features.declared import FEATURES, GREC_SYSTEMS, Feature
+
+__all__ = ["FEATURES", "GREC_SYSTEMS", "Feature", "computed_features", "feature_sets", "left_out"]
+
+
+def feature_sets(corpus: Corpus) -> dict[str, pd.DataFrame]:
+    """The table of each GREC system, of `frequency-rules`, of their `union`, and of `none`.
+
+    Rows are the eligible mentions in text order, indexed by `doc` and `mention`. The union has
+    each feature once, and no identifiers.
+    """
+    slots = corpus.mentions[corpus.mentions.eligible]
+    if slots.empty:
+        raise ReglibError(f"{corpus.name} has no eligible mention to predict")
+    if corpus.release is None:
+        table = computed_features(corpus).loc[slots.mention]
+        sets = {s: table[[f for f in table if s in FEATURES[f].systems]] for s in GREC_SYSTEMS}
+    else:
+        table = corpus.release.features().loc[slots.mention]
+        table.columns = table.columns.str.split("/", expand=True)
+        sets = {system: table[system] for system in GREC_SYSTEMS}
+    merged: dict[str, pd.Series] = {}
+    for system in GREC_SYSTEMS:  # ICSI has words as text and CNTS as codes, so the first wins
+        merged = dict(sets[system].items()) | merged
+    usable = [f for f, feature in FEATURES.items() if f in merged and feature.needs != "identifier"]
+    union = pd.DataFrame({name: merged[name] for name in usable})
+    sets["union"] = union
+    sets["frequency-rules"] = union[[f for f in union if "frequency-rules" in FEATURES[f].systems]]
+    sets["none"] = union[[]]
+    index = pd.MultiIndex.from_frame(slots[["doc", "mention"]])
+    return {name: features.set_axis(index) for name, features in sets.items()}
+
+
+def left_out(corpus: Corpus, present: pd.Index) -> dict[str, str]:
+    """The features that are not among `present`, each with the reason."""
+    return {
+        name: "the authors' tables do not have it"
+        if corpus.release
+        else corpus.why_not(feature.needs or name)
+        for name, feature in FEATURES.items()
+        if name not in present and feature.needs != "identifier"
+    }

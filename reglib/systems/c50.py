@@ -1,0 +1,104 @@
+"""UDel: Quinlan's C5.0, through the R package C50."""
+
+import shutil
+import subprocess
+import tempfile
+from io import BytesIO
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from reglib.corpus import FORMS
+from reglib.errors import ReglibError, SystemUnavailable
+from reglib.systems.base import Floats, System, form_codes
+
+_READ = """
+library(C50)
+x <- read.csv("x.csv", blank.lines.skip = FALSE)
+sizes <- as.integer(readLines("sizes"))
+for (i in which(sizes > 0)) x[[i]] <- factor(x[[i]], 1:sizes[i], paste0("v", 1:sizes[i]))
+for (i in which(sizes == 0)) x[[i]] <- as.numeric(x[[i]])
+"""
+_FIT = """
+y <- factor(readLines("y"))
+model <- C5.0(x, y, trials = {trials}, rules = TRUE)
+if (model$rules == "") stop(model$output)
+saveRDS(model, "model")
+"""
+_PREDICT = """
+model <- readRDS("model")
+shares <- predict(model, x, type = "prob")
+write.csv(data.frame(predicted = predict(model, x), shares), "out.csv", row.names = FALSE)
+"""
+
+
+class C50(System):
+    """Boosted rule sets. Needs `Rscript` with C50, which environment.yml installs."""
+
+    def __init__(self, trials: int = 3) -> None:
+        self.trials = trials
+
+    def fit(self, X: pd.DataFrame, y: pd.Series) -> Self:
+        return self.fit_with_dev(X, y, X[:0], y[:0])
+
+    def fit_with_dev(
+        self, X: pd.DataFrame, y: pd.Series, X_dev: pd.DataFrame, y_dev: pd.Series
+    ) -> Self:
+        """Nothing is tuned, but dev's categories are declared too, as they were in the paper.
+
+        That matters: C5.0 weighs a test by how many values the feature could have.
+        """
+        self.columns_ = [name for name in X if X[name].nunique() > 1]  # it refuses constants
+        X, seen = X[self.columns_], pd.concat([X, X_dev])
+        # C5.0's file format gives punctuation a meaning, so it sees only names of our making.
+        self.known_ = {
+            name: pd.Index(sorted(seen[name].dropna().unique()))
+            for name in X.select_dtypes(exclude="number")
+        }
+        forms = "\n".join(self.classes_[form_codes(y)]) + "\n"
+        self.model_ = self._run(_FIT.format(trials=int(self.trials)), X, "model", y=forms.encode())
+        return self
+
+    def predict_proba(self, X: pd.DataFrame) -> Floats:
+        return self._answers(X).reindex(columns=FORMS, fill_value=0.0).to_numpy(float)
+
+    def predict(self, X: pd.DataFrame) -> NDArray[np.str_]:
+        """C5.0's own vote, which is not always the form with the highest confidence."""
+        return self._answers(X).predicted.to_numpy(str)
+
+    def tools(self) -> dict[str, str]:
+        found = _rscript('cat(format(getRversion()), format(packageVersion("C50")))')
+        return dict(zip(("R", "C50"), found.split(), strict=True))
+
+    def _answers(self, X: pd.DataFrame) -> pd.DataFrame:
+        return pd.read_csv(
+            BytesIO(self._run(_PREDICT, X[self.columns_], "out.csv", model=self.model_))
+        )
+
+    def _run(self, script: str, X: pd.DataFrame, result: str, **files: bytes) -> bytes:
+        table = X.assign(**{name: k.get_indexer(X[name]) + 1 for name, k in self.known_.items()})
+        sizes = "".join(f"{len(self.known_.get(name, ()))}\n" for name in X)
+        with tempfile.TemporaryDirectory() as folder:
+            table.to_csv(
+                Path(folder, "x.csv"), index=False, header=[f"f{i}" for i in range(X.shape[1])]
+            )
+            for name, content in (files | {"sizes": sizes.encode()}).items():
+                Path(folder, name).write_bytes(content)
+            Path(folder, "run.R").write_text(_READ + script, encoding="utf-8")
+            _rscript('source("run.R")', folder)
+            return Path(folder, result).read_bytes()
+
+
+def _rscript(code: str, folder: str | None = None) -> str:
+    program = shutil.which("Rscript")
+    check = 'if (!requireNamespace("C50", quietly = TRUE)) quit(status = 3)'
+    command = [program or "", "-e", check, "-e", code]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True) if program else None
+    if done is None or done.returncode == 3:
+        raise SystemUnavailable("it needs R with the C50 package, which environment.yml installs")
+    if done.returncode:
+        raise ReglibError(f"C5.0 failed:\n{done.stderr}")
+    return done.stdout
