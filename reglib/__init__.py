@@ -1,4 +1,4 @@
-"""Referential form selection: corpora, recency metrics and the statistics of the book."""
+"""Referential form selection: corpora, features, systems and the statistics of the book."""
 
 from reglib.bayes import bayes_factor
 from reglib.chains import antecedents

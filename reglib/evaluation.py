@@ -1,6 +1,7 @@
 """Predict held-out slots, and score the predictions with intervals from resampling documents."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -80,6 +81,7 @@ def share(flags: pd.Series, documents: pd.Series) -> pd.Series:
     return _resample(by_document.sum(), by_document.count()).iloc[0]
 
 
+@lru_cache(maxsize=4)
 def resampling_weights(documents: int) -> NDArray[np.float64]:
     """How often each document counts: once in row 0, and as drawn in each row after it."""
     draws = np.random.default_rng(0).multinomial(documents, [1 / documents] * documents, RESAMPLES)

@@ -9,26 +9,31 @@ from reglib.evaluation import share
 from reglib.systems import System
 from reglib.systems.base import form_codes
 
-ROWS = 2000  # per part: more are sampled, and fewer are shuffled several times
+# Rows per part: a larger part is sampled, and a smaller one is shuffled several times. Equal rows
+# are predicted once, so a feature set with few combinations can afford many more.
+ROWS, MANY_ROWS, FEW_COMBINATIONS = 1000, 50_000, 3000
 
 
 def permutation_importance(estimator: System, data: Dataset) -> pd.DataFrame:
     """Train, then shuffle each whole feature among the `train` rows, and among the `test` rows.
 
-    Returns the rise in cross-entropy (`value`, `low`, `high`) by `part` and `feature`.
+    The estimator must predict each row on its own, which the CRF does not. Returns the rise in
+    cross-entropy (`value`, `low`, `high`) by `part` and `feature`.
     """
     fitted, random = clone(estimator).fit(*data.part("train")), np.random.default_rng(0)
-
-    def losses(X: pd.DataFrame, y: pd.Series) -> np.ndarray:
-        return -np.log(fitted.predict_proba(X)[np.arange(len(y)), form_codes(y)].clip(1e-12))
-
+    size = MANY_ROWS if len(data.X.drop_duplicates()) <= FEW_COMBINATIONS else ROWS
     results = {}
     for part in ("train", "test"):
         X, y = data.part(part)
-        rows = np.resize(random.permutation(len(y)), ROWS)
-        X, y = X.iloc[rows], y.iloc[rows]
-        before, documents = losses(X, y), pd.Series(X.index.get_level_values("doc"))
-        for feature in X:
-            shuffled = X.assign(**{feature: X[feature].array[random.permutation(ROWS)]})
-            results[part, feature] = share(pd.Series(losses(shuffled, y) - before), documents)
+        rows = np.resize(random.permutation(len(y)), min(size, 50 * len(y)))
+        documents = pd.Series(X.index.get_level_values("doc")[rows])
+        X, gold = X.iloc[rows].reset_index(drop=True), form_codes(y)[rows]
+
+        shuffled = [X.assign(**{name: X[name].array[random.permutation(len(X))]}) for name in X]
+        versions = pd.concat([X, *shuffled], ignore_index=True)
+        kind = versions.groupby(list(X), dropna=False, sort=False).ngroup().to_numpy()
+        shares = fitted.predict_proba(versions.iloc[np.unique(kind, return_index=True)[1]])
+        before, *after = -np.log(shares[kind.reshape(-1, len(X)), gold].clip(1e-12))
+        for name, losses in zip(X, after, strict=True):
+            results[part, name] = share(pd.Series(losses - before), documents)
     return pd.DataFrame(results).T.rename_axis(["part", "feature"])

@@ -1,5 +1,6 @@
 """Independent fits, run side by side and remembered."""
 
+import warnings
 from collections.abc import Callable, Hashable, Mapping
 from importlib.metadata import version
 from typing import Any, TypeVar
@@ -41,7 +42,10 @@ def in_parallel(
             pending[name] = delayed(remembered)(*arguments)
     # The largest first, so that no core is left with a long job at the end.
     order = sorted(pending, key=lambda name: -jobs[name][1].X.size)
-    done = Parallel(n_jobs=-1 if len(order) > 1 else 1)(pending[name] for name in order)
+    with warnings.catch_warnings():
+        # joblib takes a worker's import of torch for a memory leak, and replaces it between jobs.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+        done = Parallel(n_jobs=-1 if len(order) > 1 else 1)(pending[name] for name in order)
     results |= dict(zip(order, done, strict=True))
     return {name: results[name] for name in jobs}
 

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reglib import METRICS, ReglibError, antecedents, load_corpus, recency_table, subsequent_slots
+from reglib.features import FEATURES, computed_features
 from reglib.recency import unavailable
 
 
@@ -61,7 +62,7 @@ def test_scaling_is_fitted_on_training_rows(read):
 
 def test_a_metric_of_ones_own(read, boat):
     def same_role(pairs):
-        assert not {"form", "end"} & set(pairs)
+        assert not {"form", "end", "forced"} & set(pairs)
         return pairs.role == pairs.antecedent_role
 
     table = recency_table(read(boat, "boat.conllu"), extra=[same_role])
@@ -126,7 +127,8 @@ def test_counts_agree_with_their_definition(read, sentences):
 def features(corpus, row):
     """All that a model or a student's metric is shown of one slot."""
     metrics = recency_table(corpus).filter(list(METRICS)).dropna(axis=1, how="all")
-    return {**antecedents(corpus).loc[row].dropna(), **metrics.loc[row].dropna()}
+    grec = computed_features(corpus).iloc[row].add_prefix("grec ").dropna()
+    return {**antecedents(corpus).loc[row].dropna(), **metrics.loc[row].dropna(), **grec}
 
 
 @given(text, text, st.booleans())
@@ -138,7 +140,7 @@ def test_no_feature_sees_its_slot(read, before, after, inside_its_antecedent):
 
     short = with_slot("[she|a pronoun oblique]")
     long = with_slot(
-        "[[Tom's|b name possessive] sister , [the doctor|c description]|a name oblique]"
+        "[[Tom's|b name possessive] sister , [the doctor|a description]|a name oblique]"
     )
     row = short.mentions.index[short.mentions.role == "oblique"][0]
     assert features(short, row) == features(long, row)
@@ -161,4 +163,9 @@ def test_no_feature_sees_its_slot_in_a_treebank(read, boat):
     after = read("\n".join(lines[:at] + longer + lines[at + 7 :]), "boat.conllu")
     assert (before.mentions.form[3], after.mentions.form[3]) == ("pronoun", "description")
     assert features(before, 3) == features(after, 3)
-    assert set(METRICS) <= set(features(after, 3))
+    declared = {f"grec {name}" for name, f in FEATURES.items() if f.needs != "identifier"}
+    # The slot has only one earlier mention, so these two are empty.
+    assert {*METRICS, *declared} - set(features(after, 3)) == {
+        "grec previous_role_2",
+        "grec previous_role_3",
+    }

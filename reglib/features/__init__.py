@@ -41,7 +41,7 @@ def feature_sets(corpus: Corpus) -> dict[str, pd.DataFrame]:
 def left_out(corpus: Corpus, present: pd.Index) -> dict[str, str]:
     """The features that are not among `present`, each with the reason."""
     return {
-        name: "the authors' tables do not have it"
+        name: "the authors' tables have no such column"
         if corpus.release
         else corpus.why_not(feature.needs or name)
         for name, feature in FEATURES.items()

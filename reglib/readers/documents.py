@@ -24,7 +24,7 @@ class Document:
     tokens: list[tuple[str, bool, int, int | None]] = field(default_factory=list)
     mentions: list[dict[str, Any]] = field(default_factory=list)
     phrases: list[tuple[int, int]] = field(default_factory=list)
-    tags: list[tuple[str | None, bool]] = field(default_factory=list)  # per token: pos, root
+    tags: list[tuple[str | None, bool | None]] = field(default_factory=list)  # per token: pos, root
     labels: dict[str, str] = field(default_factory=dict)  # split, genre
 
 

@@ -71,7 +71,7 @@ _COLUMNS = {
     },
 }
 _NAMES = {column: name for name, columns in _COLUMNS.items() for column in columns.split()}
-_BY_SYSTEM = {
+_BY_SYSTEM: dict[str, dict[str, str | None]] = {
     "osu": {"distance_sent_disc": "sentences_3bins"},
     "udel": {"distance_sent_disc": "sentences_4bins"},
     # NEG's table has both as categories, and no test document shares a referent with training.

@@ -23,7 +23,7 @@ for (i in which(sizes > 0)) x[[i]] <- factor(x[[i]], 1:sizes[i], paste0("v", 1:s
 for (i in which(sizes == 0)) x[[i]] <- as.numeric(x[[i]])
 """
 _FIT = """
-y <- factor(readLines("y"))
+y <- factor(readLines("y"), c("description", "name", "pronoun"))
 model <- C5.0(x, y, trials = {trials}, rules = TRUE)
 if (model$rules == "") stop(model$output)
 saveRDS(model, "model")

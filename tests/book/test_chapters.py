@@ -67,10 +67,12 @@ def test_a_misspelt_parameter_stops_the_run(tmp_path):
 
 
 @each_chapter
-def test_a_chapter_runs_on_one_small_file_without_paragraphs(chapter, tmp_path, boat):
+def test_a_chapter_runs_on_a_small_file_without_paragraphs(chapter, tmp_path, boat):
     text = boat.replace("# newpar\n", "")
     path = tmp_path / "$my <text>$.conllu"
-    path.write_text(text + text.replace("# newdoc id = boat\n", ""), encoding="utf-8")
+    path.write_text(
+        "".join(text.replace("id = boat\n", f"id = {n}\n") for n in "abc"), encoding="utf-8"
+    )
     notebook = run(
         chapter.name, tmp_path, **{**chapter.declared.get("quick", {}), "corpora": str(path)}
     )

@@ -11,26 +11,37 @@ from reglib.systems.encoding import Encoder
 from reglib.systems.networks import Networks, _shuffled
 
 
-def test_training_matches_plain_torch():
+@pytest.mark.parametrize(("sigmoid", "dropout"), [(False, 0), (True, 0.3)])
+def test_training_matches_plain_torch(sigmoid, dropout):
     """The written-out gradients, the masks and the short last batch, against autograd."""
     random = np.random.default_rng(0)
     inputs, targets = random.normal(size=(23, 4)).astype("float32"), random.integers(0, 3, 23)
     used = np.array([True, False, True, True])
-    batched = Networks(np.array([[~used, used]]), [5, 4, 3], [7], "cpu")
+    batched = Networks(np.array([[~used, used]]), [5, 4, 3], [7], "cpu", sigmoid, dropout)
     layers = [torch.nn.Linear(*shape) for shape in [(3, 5), (5, 4), (4, 3)]]
     for layer, start, columns in zip(layers, batched.layers, [used, ..., ...], strict=True):
         layer.weight.data = start[1, :, :-1][:, columns].clone()
         layer.bias.data = start[1, :, -1].clone()
-    plain = torch.nn.Sequential(layers[0], torch.nn.ReLU(), layers[1], torch.nn.ReLU(), layers[2])
-    adam, batches = torch.optim.Adam(plain.parameters()), _shuffled(23, 10, 7)
+    noise = torch.Generator().manual_seed(7)
+
+    def plain(value, keep=1):
+        for layer in layers[:2]:
+            value = layer(value).relu()
+            if keep < 1:  # drawn as the batched model draws them: for both networks, padding too
+                mask = torch.empty(2, value.shape[1], 10).bernoulli_(keep, generator=noise)
+                value = value * mask[1].T[: len(value)] / keep
+        scores = layers[2](value).sigmoid() if sigmoid else layers[2](value).exp()
+        return scores / scores.sum(1, keepdim=True)
+
+    adam, batches = torch.optim.Adam(torch.nn.ModuleList(layers).parameters()), _shuffled(23, 10, 7)
     x, y = torch.tensor(inputs[:, used]), torch.tensor(targets)
     for _ in range(40 * 3):
         rows = (batch := next(batches))[batch >= 0]
         adam.zero_grad()
-        torch.nn.functional.cross_entropy(plain(x[rows]), y[rows]).backward()
+        torch.nn.functional.nll_loss(plain(x[rows], 1 - dropout).log(), y[rows]).backward()
         adam.step()
     batched.fit([inputs], [targets], epochs=40, batch_size=10)
-    expected = plain(x).softmax(1).detach().numpy()
+    expected = plain(x).detach().numpy()
     np.testing.assert_allclose(batched.predict_proba(0, inputs)[1], expected, atol=1e-4)
 
 
