@@ -64,6 +64,12 @@ def _parser() -> argparse.ArgumentParser:
     evaluate.add_argument("--out", type=Path, metavar="FILE.csv", help="save the predictions")
     evaluate.add_argument("--retrain", action="store_true", help="ignore stored and cached runs")
     evaluate.add_argument("--store", action="store_true", help="retrain, and keep in data/runs")
+    evaluate.add_argument("--fold", choices=list("12345"), help="test on one of five folds instead")
+    tuning = evaluate.add_argument_group("language models")
+    tuning.add_argument("--preset", metavar="NAME", help="laptop (the default), full or paper")
+    tuning.add_argument("--placeholders", metavar="KIND", help="names or neutral")
+    tuning.add_argument("--model", metavar="NAME", help="another Hugging Face encoder, or a folder")
+    tuning.add_argument("--epochs", type=int, metavar="N", help="in place of the preset's")
     evaluate.set_defaults(run=_evaluate)
     return parser
 
@@ -101,17 +107,30 @@ def _evaluate(arguments: argparse.Namespace) -> None:
     from reglib.book.parameters import convert
     from reglib.display import with_interval
     from reglib.experiment import predict, store, system_name
+    from reglib.language_models import FineTuning
     from reglib.scores import OVERALL, score, with_gold
+    from reglib.splits import fold_corpora
 
     system, seed = system_name(arguments.system), convert("seed", arguments.seed, 0)
     if arguments.out and not arguments.out.parent.is_dir():
         raise ReglibError(f"there is no folder {arguments.out.parent} to save the predictions in")
     corpus = load_corpus(arguments.corpus)
+    options = {
+        n: v
+        for n in ("fold", "preset", "placeholders", "model", "epochs")
+        if (v := getattr(arguments, n)) is not None
+    }
+    tuning = FineTuning(**{n: v for n, v in options.items() if n != "fold"})
+    if arguments.fold:
+        corpus = fold_corpora(corpus)[int(arguments.fold) - 1]
     if arguments.store:
         typed = ["reglib", "evaluate", arguments.corpus, "--system", system, "--seed", str(seed)]
-        path = store(corpus, system, seed, command=shlex.join([*typed, "--store"]))
+        typed += [part for name, value in options.items() for part in (f"--{name}", str(value))]
+        path = store(corpus, system, seed, shlex.join([*typed, "--store"]), tuning)
         print(f"Stored {path}", file=sys.stderr)
-    predictions = predict([corpus], [system], seed, arguments.retrain and not arguments.store)
+    predictions = predict(
+        [corpus], [system], seed, arguments.retrain and not arguments.store, tuning=tuning
+    )
     if arguments.out:
         arguments.out.write_bytes(_csv(predictions[list(PREDICTION_COLUMNS)]))
 

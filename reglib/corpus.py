@@ -12,7 +12,7 @@ FORMS = ("pronoun", "name", "description")
 
 ALL_FORMS = (*FORMS, "zero", "other")
 PREDICTION_COLUMNS = ("mention", "predicted", *(f"p_{form}" for form in FORMS))
-OWN_EXPRESSION = ("form", "end", "forced")
+OWN_EXPRESSION = ("form", "end", "forced", "number")
 """The columns of a mention that describe its own words, and so can never be features."""
 SPLITS = ("train", "dev", "test")
 
@@ -71,6 +71,25 @@ class Release(Protocol):
         """`system`, `mention`, `predicted` and `gold`, for the rows that the paper scored."""
 
 
+class Windows(Protocol):
+    """Running text that a source holds only in pieces, read only when it is asked for."""
+
+    @property
+    def licensed(self) -> bool:
+        """Whether the text may be read only to train on it, and never shown."""
+
+    @property
+    def splits(self) -> tuple[str, ...]:
+        """The splits whose text can be had."""
+
+    @property
+    def pin(self) -> str:
+        """A digest of the files behind those splits."""
+
+    def fill(self, corpus: "Corpus") -> "Corpus":
+        """The documents that have text, with their tokens and each chain's `referent`."""
+
+
 @dataclass(eq=False, repr=False)
 class Corpus:
     """Mentions in text order, and whatever else the source has.
@@ -82,6 +101,7 @@ class Corpus:
         mentions: one row per mention. `doc`, `mention`, `chain`, `form` and `eligible` are always
             there. `start` and `end` slice the document's tokens, so a zero has `start == end`.
             `forced` marks relative and reflexive pronouns, where syntax leaves no choice.
+            `number` is `singular` or `plural`, where a treebank marks it.
         tokens: one row per word or punctuation mark, in text order. A treebank adds `pos`, and
             `root` for the head of each sentence.
         phrases: the spans of the noun phrases.
@@ -89,6 +109,7 @@ class Corpus:
             `mentions`. For sources that give a distance but not the positions behind it.
         lacks: what the source cannot give, with the reason.
         release: the authors' feature tables and predictions.
+        windows: the pieces from which the text can be rebuilt.
     """
 
     name: str
@@ -98,6 +119,7 @@ class Corpus:
     released: pd.DataFrame | None = None
     lacks: dict[str, str] = field(default_factory=dict)
     release: Release | None = None
+    windows: Windows | None = None
 
     def __post_init__(self) -> None:
         if self.mentions.empty:

@@ -38,7 +38,13 @@ class Dataset:
     def checksum(self) -> str:
         """A digest of every value, the same on any machine."""
         table = pd.concat([self.X, self.y, self.split], axis=1)
-        return hashlib.sha256(table.to_csv(lineterminator="\n").encode()).hexdigest()
+        if "text" in table:  # whole documents, each shared by many slots
+            table["text"] = table.text.map(_digest)
+        return _digest(table.to_csv(lineterminator="\n"))
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def datasets(corpus: Corpus) -> dict[str, Dataset]:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -10,12 +11,25 @@ from sklearn.base import clone
 from reglib.corpus import FORMS, PREDICTION_COLUMNS, Corpus
 from reglib.datasets import Dataset, datasets
 from reglib.errors import ReglibError, SystemUnavailable
+from reglib.language_models import (
+    MODELS,
+    FineTuning,
+    language_model_run,
+    store_language_model,
+    trains_on_dev,
+)
 from reglib.parallel import in_parallel
 from reglib.readers.release import PUBLISHED_SYSTEMS
 from reglib.runs import find_run, identity, store_run
 from reglib.systems import SYSTEMS, System
+from reglib.systems.base import as_predictions
 
-NAMES = (*SYSTEMS, *(f"published-{name}" for name in PUBLISHED_SYSTEMS))
+COMBINATIONS = {"best": ("xgboost", None), "best-no-gold": ("xgboost-no-gold", "neutral")}
+"""The mean of RoBERTa's probabilities and another system's: that system, and any placeholders."""
+
+NAMES = (*SYSTEMS, *MODELS, *COMBINATIONS, *(f"published-{name}" for name in PUBLISHED_SYSTEMS))
+
+_SHARES = [f"p_{form}" for form in FORMS]
 
 
 def system_name(given: str) -> str:
@@ -27,8 +41,15 @@ def system_name(given: str) -> str:
         raise ReglibError(f"unknown system {given!r}. Accepted: {', '.join(NAMES)}") from None
 
 
+def caveat(corpus: Corpus, system: str) -> str | None:
+    """What must be said wherever this system's score on this corpus appears."""
+    if (system in MODELS or system in COMBINATIONS) and trains_on_dev(corpus):
+        return "the language model was trained on the dev split only, for lack of the training text"
+    return None
+
+
 def estimator_of(system: str, seed: int = 0) -> System:
-    """A fresh estimator for a named system."""
+    """A fresh estimator for one of `SYSTEMS`."""
     estimator = clone(SYSTEMS[system][0])
     return estimator.set_params(seed=seed) if "seed" in estimator.get_params() else estimator
 
@@ -37,10 +58,10 @@ def fit_predict(estimator: System, data: Dataset) -> pd.DataFrame:
     """Train on train, tune on dev, and predict test: `mention`, `predicted` and probabilities."""
     fitted = clone(estimator).fit_with_dev(*data.part("train"), *data.part("dev"))
     X, _ = data.part("test")
-    shares = dict(zip((f"p_{form}" for form in FORMS), fitted.predict_proba(X).T, strict=True))
-    return pd.DataFrame(
-        {"mention": X.index.get_level_values("mention"), "predicted": fitted.predict(X), **shares}
-    )
+    table = as_predictions(X.index.get_level_values("mention"), fitted.predict_proba(X))
+    # A system may decide otherwise than by its probabilities, as C5.0 does.
+    decides = type(fitted).predict is not System.predict
+    return table.assign(predicted=fitted.predict(X)) if decides else table
 
 
 def predict(
@@ -49,30 +70,39 @@ def predict(
     seed: int = 0,
     retrain: bool = False,
     on_unavailable: Callable[[str, str, str], None] | None = None,
+    tuning: FineTuning | None = None,
 ) -> pd.DataFrame:
     """Every system's predictions for every corpus's eligible test mentions, as one table.
 
     Its columns are `corpus`, `system`, `seed`, `mention`, `predicted`, the three probabilities,
     and `source`: `released`, `stored` or `trained`. `retrain` ignores stored runs and the cache.
     A system that cannot be had is an error, unless `on_unavailable(corpus, system, reason)` is
-    there to be told.
+    there to be told. `tuning` applies to the language models.
     """
-    names = list(dict.fromkeys(map(system_name, systems)))
-    tables: dict[tuple[str, str], pd.DataFrame | None] = {}
-    jobs = {}
+    names, tuning = list(dict.fromkeys(map(system_name, systems))), tuning or FineTuning()
+    wanted, tables, jobs = [], {}, {}
     for corpus in corpora:
-        sets = datasets(corpus) if set(names) & set(SYSTEMS) else {}
+        sets: dict[str, Dataset] = {}
         for name in names:
+            key = (corpus.name, name)
+            partner, placeholders = COMBINATIONS.get(name, (name, None))
             try:
-                if name not in SYSTEMS:
-                    tables[corpus.name, name] = _released(corpus, name)
-                    continue
-                estimator, data = estimator_of(name, seed), sets[SYSTEMS[name][1]]
-                run = None if retrain else find_run(identity(corpus.name, name, estimator, data))
-                if run is None:
-                    estimator.tools()  # fails now, and not in a worker, if one is missing
-                    jobs[corpus.name, name] = (estimator, data)
-                tables[corpus.name, name] = run.predictions.assign(source="stored") if run else None
+                if name in MODELS or name in COMBINATIONS:
+                    own = replace(tuning, placeholders=placeholders or tuning.placeholders)
+                    model = name if name in MODELS else "roberta"
+                    run = language_model_run(corpus, model, seed, own, retrain)
+                    tables[key] = run.predictions.assign(source=run.about["source"])
+                elif name not in SYSTEMS:
+                    tables[key] = _released(corpus, name)
+                if partner in SYSTEMS:
+                    sets = sets or datasets(corpus)
+                    job = (estimator_of(partner, seed), sets[SYSTEMS[partner][1]])
+                    if not retrain and (found := find_run(identity(corpus.name, partner, *job))):
+                        tables[corpus.name, partner] = found.predictions.assign(source="stored")
+                    else:
+                        job[0].tools()  # fails now, and not in a worker, if one is missing
+                        jobs[corpus.name, partner] = job
+                wanted.append(key)
             except SystemUnavailable as error:
                 if on_unavailable is None:
                     raise SystemUnavailable(
@@ -81,22 +111,41 @@ def predict(
                 on_unavailable(corpus.name, name, str(error))
     for key, table in in_parallel(fit_predict, jobs, retrain).items():
         tables[key] = table.assign(source="trained")
+    for corpus_name, name in wanted:
+        if name in COMBINATIONS:
+            other = tables[corpus_name, COMBINATIONS[name][0]]
+            tables[corpus_name, name] = _mean(tables[corpus_name, name], other)
+
     columns = ["corpus", "system", "seed", *PREDICTION_COLUMNS, "source"]
-    if not tables:
+    if not wanted:
         return pd.DataFrame(columns=columns)
-    together = pd.concat(tables, names=["corpus", "system", None]).reset_index().assign(seed=seed)
-    return together.reindex(columns=columns)
+    together = pd.concat({key: tables[key] for key in wanted}, names=["corpus", "system", None])
+    return together.reset_index().assign(seed=seed).reindex(columns=columns)
 
 
-def store(corpus: Corpus, system: str, seed: int, command: str) -> Path:
+def store(
+    corpus: Corpus, system: str, seed: int, command: str, tuning: FineTuning | None = None
+) -> Path:
     """Train afresh, and keep the predictions as a stored run."""
+    if system in MODELS:
+        return store_language_model(corpus, system, seed, tuning or FineTuning(), command)
+    if system in COMBINATIONS:
+        raise ReglibError(f"{system} is a mean of two systems; store roberta instead")
     if system not in SYSTEMS:
         raise ReglibError(f"{system} is the authors' work, and cannot be trained or stored")
     estimator, data = estimator_of(system, seed), datasets(corpus)[SYSTEMS[system][1]]
     tools, began = estimator.tools(), time.perf_counter()
     predictions = fit_predict(estimator, data)
-    facts = {"seed": seed, "seconds": round(time.perf_counter() - began, 1), "command": command}
-    return store_run(identity(corpus.name, system, estimator, data), predictions, tools, **facts)
+    seconds = round(time.perf_counter() - began, 1)
+    wanted = identity(corpus.name, system, estimator, data)
+    return store_run(wanted, predictions, tools, seed=seed, seconds=seconds, command=command)
+
+
+def _mean(model: pd.DataFrame, other: pd.DataFrame) -> pd.DataFrame:
+    """Its source is the language model's."""
+    aligned = other.set_index("mention").loc[model.mention, _SHARES]
+    shares = (model[_SHARES].to_numpy() + aligned.to_numpy()) / 2
+    return as_predictions(model.mention, shares).assign(source=model.source.iloc[0])
 
 
 def _released(corpus: Corpus, name: str) -> pd.DataFrame:

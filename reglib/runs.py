@@ -3,10 +3,12 @@
 One JSON file per run (format 1), described in book/library.md. It holds no text and no gold form.
 """
 
+import glob
 import json
 import os
 import platform
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -52,10 +54,10 @@ def read_run(path: str | os.PathLike[str]) -> StoredRun:
         raise ReglibError(f"cannot read the stored run {path}: {error}") from error
 
 
-def find_run(wanted: dict[str, Any]) -> StoredRun | None:
-    """The matching run, from the current folder's `data/runs` or those that ship with the book."""
-    for folder in (FOLDER, bundled(*FOLDER.parts)):
-        for path in sorted(folder.glob(f"*.{wanted['system']}.*.json")):
+def find_run(wanted: dict[str, Any], folders: Sequence[Path] | None = None) -> StoredRun | None:
+    """The matching run. By default, from the current folder's `data/runs` or the book's own."""
+    for folder in folders or (FOLDER, bundled(*FOLDER.parts)):
+        for path in sorted(folder.glob(f"{glob.escape(_stem(wanted))}.*.json")):
             run = read_run(path)
             if all(run.about.get(key) == value for key, value in wanted.items()):
                 return run
@@ -63,9 +65,14 @@ def find_run(wanted: dict[str, Any]) -> StoredRun | None:
 
 
 def store_run(
-    wanted: dict[str, Any], predictions: pd.DataFrame, tools: dict[str, str], **facts: Any
+    wanted: dict[str, Any],
+    predictions: pd.DataFrame,
+    tools: dict[str, str],
+    folder: Path = FOLDER,
+    variant: str = "",
+    **facts: Any,
 ) -> Path:
-    """Write a run into the current folder's `data/runs`. `facts`: seed, seconds and command."""
+    """Write a run. `variant` keeps one system's files apart; `facts` are its seed and the like."""
     libraries = {name: version(name) for name in ("reglib", "pandas", "scikit-learn")}
     about = {
         "format": FORMAT,
@@ -80,10 +87,13 @@ def store_run(
     lines = ",\n".join(json.dumps(row, separators=(",", ":")) for row in json.loads(rows))
     text = f'{json.dumps(about, indent=1)[:-2]},\n "predictions": [\n{lines}\n]}}\n'
 
-    corpus = wanted["corpus"].removeprefix("./")
-    path = FOLDER / f"{corpus}.{wanted['system']}.{facts['seed']}.json"
-    FOLDER.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=FOLDER) as scratch:
+    path = folder / ".".join(filter(None, [_stem(wanted), variant, str(facts["seed"]), "json"]))
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder) as scratch:
         Path(scratch, "run").write_text(text, encoding="utf-8", newline="\n")
         Path(scratch, "run").replace(path)
     return path
+
+
+def _stem(wanted: dict[str, Any]) -> str:
+    return f"{wanted['corpus'].removeprefix('./')}.{wanted['system']}"

@@ -18,11 +18,12 @@ from reglib.errors import DataUnavailable
 from reglib.paths import bundled, cache_dir
 
 TIMEOUT = (5, 60)  # seconds to connect, and to wait for more bytes
+_BLOB_ID = 40  # hex digits
 
 
 @dataclass(frozen=True)
 class Source:
-    """Files of one commit of a GitHub repository, each with its SHA-256."""
+    """Files of one commit of a GitHub repository, each with its SHA-256 or git blob id."""
 
     name: str
     repository: str
@@ -30,6 +31,7 @@ class Source:
     files: Mapping[str, str]
     archive: bool = False
     host: str = "https://github.com"
+    on_request: bool = False
 
     @property
     def pin(self) -> str:
@@ -67,8 +69,12 @@ class Source:
         return [path for path in self.files if not self._matches(folder, path)]
 
     def _matches(self, folder: Path, path: str) -> bool:
-        file = folder / path
-        return file.is_file() and hashlib.sha256(file.read_bytes()).hexdigest() == self.files[path]
+        if not (folder / path).is_file():
+            return False
+        data, pinned = (folder / path).read_bytes(), self.files[path]
+        if len(pinned) == _BLOB_ID:
+            return hashlib.sha1(b"blob %d\0%b" % (len(data), data)).hexdigest() == pinned
+        return hashlib.sha256(data).hexdigest() == pinned
 
     def _download(self, wanted: list[str]) -> None:
         """Files land in a scratch folder, and enter the cache only once they are verified."""

@@ -1,11 +1,12 @@
 """Seeded ways to divide slots into training and test rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from reglib.corpus import Corpus
 from reglib.errors import ReglibError
 
 PROTOCOLS = ("mention", "document")
@@ -34,6 +35,17 @@ def folds(slots: pd.DataFrame, by: str = "document", seed: int = 0, k: int = 5) 
 
     splitter = GroupKFold(k, shuffle=True, random_state=seed)
     return [Split(seed, *rows) for rows in splitter.split(slots, groups=_groups(slots, by, k))]
+
+
+def fold_corpora(corpus: Corpus, k: int = 5) -> list[Corpus]:
+    """The corpus `k` times, as `NAME-fold1` and so on, so that each document is tested once."""
+    slots = corpus.mentions[corpus.mentions.eligible]
+    copies = []
+    for number, fold in enumerate(folds(slots, k=k), 1):
+        tested = corpus.mentions.doc.isin(slots.doc.iloc[fold.test])
+        mentions = corpus.mentions.assign(split=np.where(tested, "test", "train"))
+        copies.append(replace(corpus, name=f"{corpus.name}-fold{number}", mentions=mentions))
+    return copies
 
 
 def _groups(slots: pd.DataFrame, by: str, needed: int) -> NDArray[np.intp]:

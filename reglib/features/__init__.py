@@ -11,10 +11,11 @@ __all__ = ["FEATURES", "GREC_SYSTEMS", "Feature", "computed_features", "feature_
 
 
 def feature_sets(corpus: Corpus) -> dict[str, pd.DataFrame]:
-    """The table of each GREC system, of `frequency-rules`, of their `union`, and of `none`.
+    """The table of each GREC system, of `frequency-rules`, of their `union`, `no-gold` and `none`.
 
     Rows are the eligible mentions in text order, indexed by `doc` and `mention`. The union has
-    each feature once, and no identifiers.
+    each feature once, and no identifiers. `no-gold` is the union less whatever can show which form
+    another mention took.
     """
     slots = corpus.mentions[corpus.mentions.eligible]
     if slots.empty:
@@ -33,6 +34,10 @@ def feature_sets(corpus: Corpus) -> dict[str, pd.DataFrame]:
     union = pd.DataFrame({name: merged[name] for name in usable})
     sets["union"] = union
     sets["frequency-rules"] = union[[f for f in union if "frequency-rules" in FEATURES[f].systems]]
+    neighbours = ("word_", "pos_")  # one of them may be the word of another mention
+    sets["no-gold"] = union[
+        [f for f in union if not (FEATURES[f].gold or f.startswith(neighbours))]
+    ]
     sets["none"] = union[[]]
     index = pd.MultiIndex.from_frame(slots[["doc", "mention"]])
     return {name: features.set_axis(index) for name, features in sets.items()}

@@ -14,6 +14,7 @@ from reglib.readers.gum import read_gum
 from reglib.readers.markup import read_markup
 from reglib.readers.release import RELEASED, AuthorsRelease
 from reglib.readers.wikipedia import read_msr, read_neg
+from reglib.readers.windows import ReleasedWindows
 from reglib.readers.wsj import read_all_mentions, read_wsj
 from reglib.sources import Source, sources
 
@@ -38,10 +39,13 @@ def load_corpus(name_or_path: str | os.PathLike[str]) -> Corpus:
     the names means that corpus; write `./gum` for a folder so called.
     """
     name = corpus_name(name_or_path)
-    if pinned := sources_of(name_or_path):
-        corpus = cached(name, data_key(name), lambda: _PINNED[name][0](*pinned))
+    if _known(name_or_path) in _PINNED:
+        read, pinned = _PINNED[name][0], [sources()[source] for source in _PINNED[name][1]]
+        corpus = cached(name, data_key(name), lambda: read(*pinned))
         if name in RELEASED:
             corpus.release = AuthorsRelease(name, pinned[0])
+            text, training = sources()[f"{name}-windows"], sources().get(f"{name}-train")
+            corpus.windows = ReleasedWindows(name, text, training)
         return corpus
     files = _files(name_or_path)
     documents = (text for file in files for text in _FORMATS[file.suffix.lower()](file))
@@ -60,7 +64,8 @@ def corpus_name(name_or_path: str | os.PathLike[str]) -> str:
 def sources_of(name_or_path: str | os.PathLike[str]) -> list[Source]:
     """The pinned sources behind a corpus: none for the sample or a user's files."""
     name = _known(name_or_path)
-    return [sources()[source] for source in _PINNED[name][1]] if name in _PINNED else []
+    names = (*_PINNED[name][1], f"{name}-windows") if name in _PINNED else ()
+    return [source for source in map(sources().get, names) if source and not source.on_request]
 
 
 def data_key(name_or_path: str | os.PathLike[str]) -> str:

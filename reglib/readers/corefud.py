@@ -21,6 +21,7 @@ _NEWPAR = re.compile(r"#\s*newpar(?:\s|$)")
 _FIELDS = re.compile(r"#\s*global\.Entity\s*=\s*(\S+)")
 _GENRE = re.compile(r"#\s*meta::genre\s*=\s*(.+)")
 _SPLIT_IN_NAME = re.compile(r"(?:^|[-_.])(train|dev|test)$", re.IGNORECASE)
+_NUMBERS = {"Sing": "singular", "Plur": "plural"}
 
 Sentence = tuple[int, list[str]]  # the number of its first line, and its lines
 
@@ -97,6 +98,7 @@ def _fill(document: Document, path: Path, sentences: list[Sentence], fields: str
                     "start": start,
                     "end": places[overt[-1]][1] + 1 if overt else start,
                     "semcat": mention.entity.etype or None,
+                    "number": _NUMBERS.get(head.feats["Number"]),
                 }
             )
 

@@ -18,6 +18,15 @@ _FIVE_ROLES = {
     "poss": "possessive",
     "other": "other",
 }
+_CATEGORIES = {
+    "hu": "person",
+    "org": "organization",
+    "abs": "abstract",
+    "conc": "object",
+    "loc": "place",
+    "eve": "event",
+    "doubt": "other",
+}
 _WORD_BINS = {"short_dist": "0 to 5", "mid_dist": "6 to 12", "long_dist": "over 12"}
 _LACKS = {
     "tokens": "its text is licensed by the LDC",
@@ -63,7 +72,7 @@ def read_wsj(tables: Source, all_mentions: Source) -> Corpus:
         form=osu.refex.fillna("other"),  # a few rows hold nothing but an id
         role=osu.gm.map(_FIVE_ROLES),
         split=osu.type,
-        semcat=osu.anim,
+        semcat=osu.anim.replace(_CATEGORIES),
         eligible=osu.refex.notna(),
     )
     pairs = antecedents(read_all_mentions(all_mentions)).reset_index(names="rank")

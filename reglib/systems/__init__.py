@@ -6,6 +6,7 @@ from reglib.systems.c50 import C50
 from reglib.systems.classic import BoostedTrees, MaximumEntropy, NearestNeighbours
 from reglib.systems.crf import CRF
 from reglib.systems.frequency import FrequencyTable
+from reglib.systems.language_model import LanguageModel
 from reglib.systems.mlp import MLP
 
 SYSTEMS: dict[str, tuple[System, str]] = {
@@ -18,8 +19,9 @@ SYSTEMS: dict[str, tuple[System, str]] = {
     "osu": (MaximumEntropy(), "osu"),
     "is-g": (MLP(sigmoid=True, dropout=0.1, holdout=0.2), "is-g"),
     "xgboost": (XGBoost(), "union"),
+    "xgboost-no-gold": (XGBoost(), "no-gold"),
 }
-"""Each named system: its estimator, and the name of its feature set."""
+"""Each system that reads features: its estimator, and the name of its feature set."""
 
 __all__ = [
     "C50",
@@ -28,6 +30,7 @@ __all__ = [
     "SYSTEMS",
     "BoostedTrees",
     "FrequencyTable",
+    "LanguageModel",
     "MaximumEntropy",
     "NearestNeighbours",
     "System",

@@ -1,7 +1,7 @@
 """What all systems share."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Self
 
 import numpy as np
@@ -62,6 +62,13 @@ class System(ClassifierMixin, BaseEstimator, ABC):
             )
             for split in splits
         ]
+
+
+def as_predictions(mentions: Iterable[str], shares: Floats) -> pd.DataFrame:
+    """`mention`, the most probable form as `predicted`, and the three probabilities."""
+    columns = {f"p_{form}": shares[:, column] for column, form in enumerate(FORMS)}
+    predicted = np.array(FORMS)[shares.argmax(axis=1)]
+    return pd.DataFrame({"mention": list(mentions), "predicted": predicted, **columns})
 
 
 def form_codes(forms: pd.Series) -> NDArray[np.intp]:
