@@ -15,7 +15,9 @@ launch_buttons:
   binderhub_url: ""
 
 sphinx:
+  extra_extensions: [reglib.book.mathml]
   config:
+    html_math_renderer: mathml
     nb_render_markdown_format: myst
     myst_heading_anchors: 2
     html_static_path: [book/_static]

@@ -1,6 +1,6 @@
 """Referential form selection: corpora, features, systems and the statistics of the book."""
 
-from reglib.bayes import bayes_factor
+from reglib.bayes import bayes_factor, compare
 from reglib.chains import antecedents
 from reglib.corpus import FORMS, Corpus
 from reglib.errors import DataUnavailable, ReglibError
@@ -15,6 +15,7 @@ __all__ = [
     "ReglibError",
     "antecedents",
     "bayes_factor",
+    "compare",
     "load_corpus",
     "recency_table",
     "subsequent_slots",

@@ -1,5 +1,6 @@
 """The one type that every reader returns."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -12,8 +13,8 @@ FORMS = ("pronoun", "name", "description")
 
 ALL_FORMS = (*FORMS, "zero", "other")
 PREDICTION_COLUMNS = ("mention", "predicted", *(f"p_{form}" for form in FORMS))
-OWN_EXPRESSION = ("form", "end", "forced", "number")
-"""The columns of a mention that describe its own words, and so can never be features."""
+OWN_EXPRESSION = ("form", "end", "forced", "number", *(f"writers_{f}" for f in (*FORMS, "other")))
+"""The columns that describe how a slot was filled, and so can never be features."""
 SPLITS = ("train", "dev", "test")
 
 MENTION_COLUMNS = {
@@ -44,6 +45,13 @@ TOKEN_COLUMNS = {
 }
 PHRASE_COLUMNS = {"doc": "str", "start": "int64", "end": "int64"}
 
+_SYNONYMS = {
+    "pronoun": ("pronominal", "pron", "personal pronoun"),
+    "name": ("proper name", "proper noun", "proper", "propername", "propn"),
+    "description": ("common", "common noun", "definite description", "descr", "desc"),
+    "zero": ("empty", "null", "zero anaphor"),
+    "other": ("demonstrative",),
+}
 _GENERAL_REASONS = {
     "role": "it has no grammatical roles",
     "forced": "it does not tell relative and reflexive pronouns from the others",
@@ -59,6 +67,12 @@ _GENERAL_REASONS = {
     "noun_phrases": "it has no syntax trees to find noun phrases in",
     "markables_to_full_np": "no mention in it follows a name or description of its referent",
 }
+
+
+def form_named(label: str) -> str | None:
+    """The form that a label means, in any letter case and by its usual synonyms."""
+    words = " ".join(re.findall(r"[^\W_]+", label.casefold()))
+    return next((form for form, names in _SYNONYMS.items() if words in (form, *names)), None)
 
 
 class Release(Protocol):
@@ -110,6 +124,8 @@ class Corpus:
         lacks: what the source cannot give, with the reason.
         release: the authors' feature tables and predictions.
         windows: the pieces from which the text can be rebuilt.
+        extra: the user's own features, row for row with `mentions`.
+        skipped: why each malformed document was left out, if that was asked for.
     """
 
     name: str
@@ -120,6 +136,8 @@ class Corpus:
     lacks: dict[str, str] = field(default_factory=dict)
     release: Release | None = None
     windows: Windows | None = None
+    extra: pd.DataFrame | None = None
+    skipped: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         if self.mentions.empty:

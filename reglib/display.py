@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from html import escape
 from inspect import cleandoc
+from itertools import pairwise
 
 import pandas as pd
 from IPython.display import HTML, Markdown, display
@@ -31,7 +32,7 @@ def say(text: str) -> None:
 
 def literal(text: object) -> str:
     """Escape a name or id for use inside `say`."""
-    return re.sub(r"([\\`*_{}\[\]<>$|&#!~])", r"\\\1", " ".join(str(text).split()))
+    return re.sub(r"([\\`*_{}\[\]<>$|&#!~:@])", r"\\\1", " ".join(str(text).split()))
 
 
 def not_available(corpus: str, reasons: Mapping[str, str]) -> None:
@@ -111,6 +112,28 @@ def passage(corpus: Corpus, doc: str) -> None:
     key = " ".join(f"{_mark(f)}{f}</span>" for f in FORM_COLOURS if f in set(mentions.form))
     legend = f'<p class="reg-key">{key} &nbsp;Mentions with one number share a referent.</p>'
     display(HTML(f'<div class="reg-passage {_NO_MATH}">{body}{legend}</div>'))
+
+
+def concordance(corpus: Corpus, marked: pd.DataFrame, limit: int = 15, words: int = 9) -> None:
+    """Show a system's errors in context, its most confident first. `marked` is from `with_gold`."""
+    if corpus.tokens is None:
+        raise ReglibError(f"no concordance of {corpus.name}, because {corpus.why_not('tokens')}")
+    wrong = marked[marked.gold != marked.predicted]
+    places = corpus.mentions.dropna(subset="start")[["mention", "start", "end"]]
+    wrong = wrong.assign(sure=wrong.filter(regex="^p_").max(axis=1)).merge(places)
+    rows = ""
+    for slot in wrong.sort_values("sure", ascending=False, kind="stable")[:limit].itertuples():
+        tokens = corpus.tokens[corpus.tokens.doc == slot.doc]
+        text = (tokens.word + tokens.space.map({True: " ", False: ""})).map(escape).tolist()
+        edges = pairwise([max(0, slot.start - words), slot.start, slot.end, slot.end + words])
+        before, own, after = ("".join(text[a:b]) for a, b in edges)
+        context = f"{before}{_mark(slot.gold)}{own.strip()}</span>{own[len(own.rstrip()) :]}{after}"
+        cells = (escape(slot.mention), context, slot.gold, slot.predicted)
+        rows += f"<tr>{''.join(f'<td>{cell}</td>' for cell in cells)}</tr>"
+    head = "".join(f"<th>{name}</th>" for name in ("slot", "in context", "written", "predicted"))
+    caption = f"{min(limit, len(wrong))} of {len(wrong):,} errors in {escape(corpus.name)}"
+    html = f"<table><caption>{caption}</caption><thead><tr>{head}</tr></thead><tbody>{rows}"
+    display(HTML(f'<div class="reg-table reg-prose {_NO_MATH}">{html}</tbody></table></div>'))
 
 
 def _mark(form: str) -> str:

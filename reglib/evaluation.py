@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from reglib.corpus import FORMS, OWN_EXPRESSION
 from reglib.errors import ReglibError
+from reglib.parallel import on_cluster, run_all
 from reglib.splits import Split
 from reglib.systems import System
 
@@ -32,7 +33,10 @@ def sweep(
             raise ReglibError(f"{name!r} describes the expression to predict; it is no feature")
         if name not in slots:
             raise ReglibError(f"there is no feature {name!r}; these slots have {', '.join(slots)}")
-    results = system.fit_predict_all(slots[features], slots.form, list(models.values()), splits)
+    # On one machine a single call is quicker, since the MLP trains all its splits as one model.
+    batches = [[split] for split in splits] if on_cluster() else [splits]
+    jobs = [(slots[features], slots.form, list(models.values()), batch) for batch in batches]
+    results = [result for batch in run_all(system.fit_predict_all, jobs) for result in batch]
     parts = [
         pd.DataFrame(
             {

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import pandas as pd
@@ -23,6 +24,7 @@ from reglib.readers.release import PUBLISHED_SYSTEMS
 from reglib.runs import find_run, identity, store_run
 from reglib.systems import SYSTEMS, System
 from reglib.systems.base import as_predictions
+from reglib.transfer import transfer_datasets
 
 COMBINATIONS = {"best": ("xgboost", None), "best-no-gold": ("xgboost-no-gold", "neutral")}
 """The mean of RoBERTa's probabilities and another system's: that system, and any placeholders."""
@@ -67,7 +69,7 @@ def fit_predict(estimator: System, data: Dataset) -> pd.DataFrame:
 def predict(
     corpora: Iterable[Corpus],
     systems: Iterable[str],
-    seed: int = 0,
+    seed: int | Iterable[int] = 0,
     retrain: bool = False,
     on_unavailable: Callable[[str, str, str], None] | None = None,
     tuning: FineTuning | None = None,
@@ -77,31 +79,32 @@ def predict(
     Its columns are `corpus`, `system`, `seed`, `mention`, `predicted`, the three probabilities,
     and `source`: `released`, `stored` or `trained`. `retrain` ignores stored runs and the cache.
     A system that cannot be had is an error, unless `on_unavailable(corpus, system, reason)` is
-    there to be told. `tuning` applies to the language models.
+    there to be told. `seed` may be several, and `tuning` applies to the language models.
     """
     names, tuning = list(dict.fromkeys(map(system_name, systems))), tuning or FineTuning()
+    seeds = list(seed) if isinstance(seed, Iterable) else [seed]
     wanted, tables, jobs = [], {}, {}
     for corpus in corpora:
         sets: dict[str, Dataset] = {}
-        for name in names:
-            key = (corpus.name, name)
+        for name, one in product(names, seeds):
+            key = (corpus.name, name, one)
             partner, placeholders = COMBINATIONS.get(name, (name, None))
             try:
                 if name in MODELS or name in COMBINATIONS:
                     own = replace(tuning, placeholders=placeholders or tuning.placeholders)
                     model = name if name in MODELS else "roberta"
-                    run = language_model_run(corpus, model, seed, own, retrain)
+                    run = language_model_run(corpus, model, one, own, retrain)
                     tables[key] = run.predictions.assign(source=run.about["source"])
                 elif name not in SYSTEMS:
                     tables[key] = _released(corpus, name)
                 if partner in SYSTEMS:
-                    sets = sets or datasets(corpus)
-                    job = (estimator_of(partner, seed), sets[SYSTEMS[partner][1]])
+                    sets, part = sets or datasets(corpus), (corpus.name, partner, one)
+                    job = (estimator_of(partner, one), sets[SYSTEMS[partner][1]])
                     if not retrain and (found := find_run(identity(corpus.name, partner, *job))):
-                        tables[corpus.name, partner] = found.predictions.assign(source="stored")
+                        tables[part] = found.predictions.assign(source="stored")
                     else:
                         job[0].tools()  # fails now, and not in a worker, if one is missing
-                        jobs[corpus.name, partner] = job
+                        jobs[part] = job
                 wanted.append(key)
             except SystemUnavailable as error:
                 if on_unavailable is None:
@@ -111,16 +114,27 @@ def predict(
                 on_unavailable(corpus.name, name, str(error))
     for key, table in in_parallel(fit_predict, jobs, retrain).items():
         tables[key] = table.assign(source="trained")
-    for corpus_name, name in wanted:
-        if name in COMBINATIONS:
-            other = tables[corpus_name, COMBINATIONS[name][0]]
-            tables[corpus_name, name] = _mean(tables[corpus_name, name], other)
+    for key in wanted:
+        if key[1] in COMBINATIONS:
+            tables[key] = _mean(tables[key], tables[key[0], COMBINATIONS[key[1]][0], key[2]])
 
     columns = ["corpus", "system", "seed", *PREDICTION_COLUMNS, "source"]
     if not wanted:
         return pd.DataFrame(columns=columns)
-    together = pd.concat({key: tables[key] for key in wanted}, names=["corpus", "system", None])
-    return together.reset_index().assign(seed=seed).reindex(columns=columns)
+    together = pd.concat({key: tables[key] for key in wanted}, names=[*columns[:3], None])
+    return together.reset_index().reindex(columns=columns)
+
+
+def predict_across(
+    source: Corpus, target: Corpus, system: str, seed: int = 0, retrain: bool = False
+) -> pd.DataFrame:
+    """Train a system that reads features on `source`, and predict the test slots of `target`."""
+    if (name := system_name(system)) not in SYSTEMS:
+        raise ReglibError(
+            f"{name} cannot be trained on another corpus. Accepted: {', '.join(SYSTEMS)}"
+        )
+    job = (estimator_of(name, seed), transfer_datasets(source, target)[SYSTEMS[name][1]])
+    return in_parallel(fit_predict, {name: job}, retrain)[name].assign(source="trained")
 
 
 def store(

@@ -1,5 +1,6 @@
 """Text in which a placeholder stands for every slot: what a language model gets to read."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -8,6 +9,7 @@ import pandas as pd
 
 from reglib.corpus import Corpus
 from reglib.errors import ReglibError, SystemUnavailable
+from reglib.splits import slots_of
 
 PLACEHOLDERS = ("names", "neutral")
 
@@ -69,6 +71,33 @@ def masked_texts(corpus: Corpus, placeholders: str | None = None) -> pd.DataFram
     return slots.merge(table).set_index(["doc", "mention"])
 
 
+def slot_contexts(
+    corpus: Corpus, split: str = "test", placeholders: str | None = None, words: int = 200
+) -> pd.DataFrame:
+    """What another model needs to predict the slots: ids, and the masked text on either side."""
+    if corpus.windows and corpus.windows.licensed:
+        raise ReglibError(
+            f"the slots of {corpus.name} cannot be exported: {corpus.why_not('tokens')}"
+        )
+    if corpus.windows is None and corpus.tokens is None:
+        raise ReglibError(f"{corpus.name} has no contexts to export: {corpus.why_not('tokens')}")
+    if words < 1:
+        raise ReglibError(f"a context needs at least one word, not {words}")
+    slots = slots_of(corpus, split).filter(["mention", "doc", "role"]).reset_index(drop=True)
+    texts = masked_texts(corpus, placeholders).droplevel("doc").loc[slots.mention]
+    reach = 50 * words  # characters; the bound for scripts that have no spaces
+    stretch = re.compile(rf"(?:\s*\S+){{0,{words}}}")
+    rows = [
+        (
+            "".join(stretch.findall(text[max(0, start - reach) : start][::-1])[:1])[::-1],
+            text[start:end],
+            "".join(stretch.findall(text[end : end + reach])[:1]),
+        )
+        for text, start, end in zip(texts.text, texts.start, texts.end, strict=True)
+    ]
+    return slots.join(pd.DataFrame(rows, columns=["before", "referent", "after"]))
+
+
 class _Document:
     def __init__(self, tokens: pd.DataFrame, mentions: pd.DataFrame, placeholders: str) -> None:
         self.words: list[str] = tokens.word.tolist()
@@ -110,7 +139,7 @@ class _Document:
         """
         word = self.words[end].replace("’", "'").lower() if end < len(self.words) else ""
         if self.tags and word:
-            possessive = self.tags[end] == "PART"
+            possessive = self.tags[end] in ("PART", "POS")
         else:
             possessive = role == "possessive" or not isinstance(role, str)
         if possessive and (word == "'s" or (word == "'" and self.words[end - 1].endswith("s"))):

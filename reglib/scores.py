@@ -2,11 +2,14 @@
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from reglib.corpus import FORMS, Corpus
 from reglib.errors import ReglibError
 from reglib.evaluation import resampling_weights, summarise
 from reglib.systems.base import form_codes
+
+Codes = NDArray[np.intp]
 
 OVERALL = ("accuracy", "macro_f1", "weighted_f1")
 
@@ -41,14 +44,25 @@ def resampled_scores(marked: pd.DataFrame) -> pd.DataFrame:
     if marked.empty:
         raise ReglibError("there are no predictions to score")
     document, names = pd.factorize(marked.doc, sort=True)
-    counts = np.zeros((len(names), len(FORMS), len(FORMS)))
-    np.add.at(counts, (document, form_codes(marked.gold), form_codes(marked.predicted)), 1)
-    confusion = np.tensordot(resampling_weights(len(names)), counts, axes=1)
+    counts = confusions(document, form_codes(marked.gold), form_codes(marked.predicted))
+    return measures(resampling_weights(len(names)), counts)
+
+
+def confusions(document: Codes, gold: Codes, predicted: Codes) -> NDArray[np.float64]:
+    """Counts by document, gold form and predicted form."""
+    counts = np.zeros((document.max() + 1, len(FORMS), len(FORMS)))
+    np.add.at(counts, (document, gold, predicted), 1)
+    return counts
+
+
+def measures(weights: NDArray[np.float64], counts: NDArray[np.float64]) -> pd.DataFrame:
+    """Every measure, for each row of weights on the documents of `confusions`."""
+    confusion = np.tensordot(weights, counts, axes=1)
     hits, gold, predicted = confusion.diagonal(axis1=1, axis2=2), confusion.sum(2), confusion.sum(1)
     per_form = {
-        "precision": hits / predicted.clip(1),
-        "recall": hits / gold.clip(1),
-        "f1": 2 * hits / (gold + predicted).clip(1),
+        "precision": hits / predicted.clip(1e-12),
+        "recall": hits / gold.clip(1e-12),
+        "f1": 2 * hits / (gold + predicted).clip(1e-12),
     }
     return pd.DataFrame(
         {

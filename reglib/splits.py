@@ -37,6 +37,21 @@ def folds(slots: pd.DataFrame, by: str = "document", seed: int = 0, k: int = 5) 
     return [Split(seed, *rows) for rows in splitter.split(slots, groups=_groups(slots, by, k))]
 
 
+def slots_of(corpus: Corpus, split: str) -> pd.DataFrame:
+    """The eligible mentions of `train`, `dev`, `test` or `all`.
+
+    A corpus that is labelled `test` throughout, or has fewer than three documents, is all test:
+    nothing can be trained on it, but predictions made elsewhere can be scored.
+    """
+    slots = corpus.mentions[corpus.mentions.eligible]
+    if slots.empty:
+        raise ReglibError(f"{corpus.name} has no eligible mention to predict")
+    whole = slots.doc.nunique() < 3 or set(slots.get("split", ())) == {"test"}
+    if split == "all" or (whole and split == "test"):
+        return slots
+    return slots[standard_split(slots) == split]
+
+
 def fold_corpora(corpus: Corpus, k: int = 5) -> list[Corpus]:
     """The corpus `k` times, as `NAME-fold1` and so on, so that each document is tested once."""
     slots = corpus.mentions[corpus.mentions.eligible]

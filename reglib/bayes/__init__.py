@@ -1,5 +1,14 @@
 """Bayesian comparison of systems."""
 
+from reglib.bayes.comparison import Comparison, compare
 from reglib.bayes.factor import bayes_factor, evidence, log_bayes_factor
+from reglib.bayes.sampling import SamplingWarning
 
-__all__ = ["bayes_factor", "evidence", "log_bayes_factor"]
+__all__ = [
+    "Comparison",
+    "SamplingWarning",
+    "bayes_factor",
+    "compare",
+    "evidence",
+    "log_bayes_factor",
+]

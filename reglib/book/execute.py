@@ -1,5 +1,6 @@
 """Execute one chapter with papermill, and replace its copy only if that succeeds."""
 
+import logging
 import sys
 import tempfile
 from copy import deepcopy
@@ -7,10 +8,31 @@ from pathlib import Path
 from typing import Any
 
 import nbformat
+from nbformat.v4 import new_markdown_cell, new_notebook
 
 from reglib.book.project import Chapter
 from reglib.book.results import FORMAT, MIME
+from reglib.display import literal
 from reglib.errors import ReglibError
+
+_REFUSALS = ("ReglibError", "SystemUnavailable")
+
+
+class DoesNotApply(ReglibError):
+    """A chapter stopped with one of the library's own explanations, which is the `reason`."""
+
+    reason: str
+
+
+def explain(chapter: Chapter, reason: str) -> None:
+    """Put a page in the chapter's place that says why it does not apply to the corpus."""
+    texts = [cell.source for cell in chapter.source.cells if cell.cell_type == "markdown"]
+    title = texts[0].splitlines()[0] if texts else f"# {literal(chapter.name)}"
+    text = f"{title}\n\n**This chapter does not apply to this corpus.** {literal(reason)}"
+    page = new_notebook(cells=[new_markdown_cell(text)])
+    _tidy(page, chapter, chapter.stamp())
+    chapter.executed.parent.mkdir(parents=True, exist_ok=True)
+    nbformat.write(page, chapter.executed)
 
 
 def execute(chapter: Chapter, scratch_root: Path) -> None:
@@ -18,6 +40,7 @@ def execute(chapter: Chapter, scratch_root: Path) -> None:
     import papermill
     from nbclient.exceptions import DeadKernelError
 
+    logging.getLogger("papermill").setLevel(logging.ERROR)  # `start` checks the parameters
     stamp = chapter.stamp()  # before the run, so that an edit made during it counts as stale
     scratch_root.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=scratch_root) as scratch:
@@ -32,7 +55,12 @@ def execute(chapter: Chapter, scratch_root: Path) -> None:
                 extra_arguments=["--IPKernelApp.log_level=CRITICAL"],
             )
         except papermill.PapermillExecutionError as error:
-            raise _crash(chapter, error.source, f"{error.ename}: {error.evalue}") from error
+            crash = _crash(chapter, error.source, f"{error.ename}: {error.evalue}")
+            if error.ename in _REFUSALS:
+                refusal = DoesNotApply(str(crash))
+                refusal.reason = error.evalue
+                raise refusal from error
+            raise crash from error
         except DeadKernelError as error:
             cells = nbformat.read(Path(scratch, "running.ipynb"), as_version=4).cells
             started = [cell for cell in cells if cell.metadata.papermill.status != "pending"]
@@ -81,6 +109,9 @@ def _tidy(notebook: nbformat.NotebookNode, chapter: Chapter, stamp: str) -> None
             cell.metadata.tags = ["parameters", "remove-cell"]
         if "injected-parameters" in tags:
             cell.id = "injected-parameters"
+            if chapter.project.corpus:  # the page names the corpus, and need not show its path
+                cell.source = ""
+                cell.metadata.tags = ["remove-cell"]
         finding = cell.metadata.pop("reglib", {}).get("finding")
         if finding and record["published"] and not record.get("contradicted"):
             figure = cell.metadata.setdefault("mystnb", {}).setdefault("figure", {})

@@ -9,6 +9,10 @@ from typing import Any
 from reglib.errors import ReglibError
 from reglib.readers import CORPORA, corpus_name
 from reglib.splits import PROTOCOLS
+from reglib.systems.language_model import PRESETS
+
+READING = {"feature_columns": "", "skip_malformed": False}
+"""Parameters that every chapter with `corpora` takes without declaring them, and their defaults."""
 
 
 def convert(name: str, value: Any, published: Any) -> Any:
@@ -82,6 +86,10 @@ _RULES: dict[str, Callable[[Any], Any]] = {
     "seed": _number(int, 0, 999_999_999),
     "rounds": _number(int, 1),
     "epochs": _number(int, 1),
+    "draws": _number(int, 4),
+    "rope": _number(float, 0, 0.5),
+    "preset": _one_of({name: name for name in PRESETS}),
+    "feature_columns": lambda value: ",".join(_items(value)),
     "folds": _number(int, 2),
     "threshold": _number(float, 0, 0.5),
     "min_gain": _number(float, 0, 1),

@@ -3,10 +3,9 @@
 import ast
 import hashlib
 import json
-import shutil
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Any
@@ -14,25 +13,13 @@ from typing import Any
 import nbformat
 import yaml
 
-from reglib.book.parameters import convert
+from reglib.book.parameters import READING, convert
 from reglib.book.results import record_of
 from reglib.errors import ReglibError
-from reglib.paths import PACKAGE, bundled, fingerprint, visible_files
-from reglib.readers import data_key
+from reglib.paths import PACKAGE, bundled, cache_dir, fingerprint, visible_files
+from reglib.readers import CORPORA, corpus_name, data_key
 
 SETTINGS = ("_config.yml", "_toc.yml")
-
-
-def init(folder: Path) -> None:
-    """Copy the book's notebooks, pages and settings into `folder`. Overwrites nothing."""
-    parts = (*SETTINGS, "notebooks", "book")
-    if taken := [part for part in parts if (folder / part).exists()]:
-        raise ReglibError(f"{folder} already has {', '.join(taken)}; choose another folder")
-    for part in parts:
-        for file in visible_files(bundled(part)) if bundled(part).is_dir() else [bundled(part)]:
-            copy = folder / file.relative_to(bundled())
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(file, copy)  # without the permissions of a read-only installation
 
 
 def read_notebook(path: Path) -> nbformat.NotebookNode:
@@ -44,13 +31,12 @@ def read_notebook(path: Path) -> nbformat.NotebookNode:
 
 @dataclass
 class Chapter:
-    """A notebook. Its `reglib` metadata may hold `always`, `needs`, `reads` and `quick`."""
+    """A notebook. Its `reglib` metadata is described in book/running.md."""
 
     name: str
     source: nbformat.NotebookNode
     executed: Path
-    root: Path
-    quick: bool
+    project: "Project"
 
     @property
     def declared(self) -> dict[str, Any]:
@@ -59,7 +45,15 @@ class Chapter:
     @property
     def overrides(self) -> dict[str, Any]:
         """The parameters that this build changes."""
-        return dict(self.declared.get("quick", {})) if self.quick else {}
+        project, own = self.project, self._defaults()
+        changed = dict(self.declared.get("quick", {})) if project.quick else {}
+        if project.corpus and "corpora" in own:
+            changed["corpora"] = [project.corpus]
+        return changed | {
+            name: value
+            for name, value in project.parameters.items()
+            if name in own or (name in READING and "corpora" in own)
+        }
 
     @property
     def corpora(self) -> list[str]:
@@ -90,7 +84,7 @@ class Chapter:
             "runs": sorted(
                 {
                     fingerprint([p], d)
-                    for d in (bundled(), self.root)
+                    for d in (bundled(), self.project.root)
                     for p in visible_files(d / "data" / "runs")
                 }
             ),
@@ -101,55 +95,77 @@ class Chapter:
     def is_stale(self) -> bool:
         return record_of(self.executed).get("stamp") != self.stamp()
 
-    def _default_corpora(self) -> Any:
+    def _defaults(self) -> dict[str, ast.expr]:
+        """What the parameters cell assigns."""
+        found: dict[str, ast.expr] = {}
         for cell in self.source.cells:
             if "parameters" in cell.metadata.get("tags", []):
                 with suppress(SyntaxError):  # executing the cell will report it
-                    for line in ast.parse(cell.source).body:
-                        if (
-                            isinstance(line, ast.Assign)
-                            and ast.unparse(line.targets[0]) == "corpora"
-                        ):
-                            try:
-                                return ast.literal_eval(line.value)
-                            except ValueError:
-                                raise ReglibError(
-                                    f"{self.name}: `corpora` must be written out as text or a list"
-                                ) from None
-        return None
+                    lines = [n for n in ast.parse(cell.source).body if isinstance(n, ast.Assign)]
+                    found |= {ast.unparse(line.targets[0]): line.value for line in lines}
+        return found
+
+    def _default_corpora(self) -> Any:
+        try:
+            return ast.literal_eval(self._defaults().get("corpora", "None"))
+        except ValueError:
+            raise ReglibError(
+                f"{self.name}: `corpora` must be written out as text or a list"
+            ) from None
 
 
 @dataclass
 class Project:
-    """A folder with `_toc.yml`. A quick build keeps to `_build/quick`, and leaves `book/` alone."""
+    """A folder with `_toc.yml`, and how to build it. Only a plain build changes its `book/`.
+
+    Attributes:
+        quick: use each chapter's small settings.
+        corpus: run every chapter on this corpus.
+        out: the folder that receives the site.
+        parameters: values for each chapter that has such a parameter.
+        solutions: whether pages keep the answers to their exercises.
+    """
 
     root: Path
     quick: bool = False
+    corpus: str | None = None
+    out: Path | None = None
+    parameters: dict[str, Any] = field(default_factory=dict)
+    solutions: bool = True
 
     def __post_init__(self) -> None:
         self.root = self.root.resolve()
+        self.out = self.out.expanduser().resolve() if self.out else None
+        if self.corpus is not None and corpus_name(self.corpus) not in CORPORA:
+            self.corpus = str(Path(self.corpus).expanduser().resolve())
+            if self.out and self.out.is_relative_to(self.corpus):
+                raise ReglibError("--out must lie outside the corpus's folder")
         if missing := [name for name in SETTINGS if not (self.root / name).is_file()]:
             raise ReglibError(
-                f"{self.root} has no {missing[0]}. Make a project with `reglib init DIR`, "
-                "then run `reglib book DIR`"
+                f"{self.root} has no {missing[0]}. Build the shipped book with `reglib book --out "
+                "DIR`, or make a project of your own with `reglib init DIR`"
             )
+        self._cache = cache_dir().absolute()
 
     @property
     def output(self) -> Path:
         """The folder that receives `book/` and `_build/html`."""
+        if self.out:  # the site alone goes there: the executed notebooks may hold solutions
+            return self._cache / "books" / hashlib.sha256(bytes(self.out)).hexdigest()[:16]
         return self.root / "_build" / "quick" if self.quick else self.root
+
+    def contents(self) -> Any:
+        """The table of contents."""
+        try:
+            return yaml.safe_load((self.root / "_toc.yml").read_text(encoding="utf-8-sig"))
+        except yaml.YAMLError as error:
+            raise ReglibError(f"_toc.yml is not valid YAML: {error}") from error
 
     def chapters(self) -> list[Chapter]:
         """The notebooks in the table of contents, each after those that it reads."""
-        try:
-            contents = yaml.safe_load((self.root / "_toc.yml").read_text(encoding="utf-8-sig"))
-        except yaml.YAMLError as error:
-            raise ReglibError(f"_toc.yml is not valid YAML: {error}") from error
         found = {
-            name: Chapter(
-                name, read_notebook(path), self.output / "book" / path.name, self.root, self.quick
-            )
-            for name in _pages(contents)
+            name: Chapter(name, read_notebook(path), self.output / "book" / path.name, self)
+            for name in _pages(self.contents())
             if (path := self.root / "notebooks" / f"{name}.ipynb").is_file()
         }
         order: TopologicalSorter[str] = TopologicalSorter(dict.fromkeys(found, ()))

@@ -11,6 +11,7 @@ from nbformat.v4 import new_markdown_cell, new_notebook
 
 from reglib.book.project import SETTINGS, Chapter, Project, read_notebook
 from reglib.errors import ReglibError
+from reglib.paths import visible_files
 
 
 def render(project: Project, chapters: list[Chapter], stale: Mapping[str, str]) -> Path:
@@ -19,11 +20,16 @@ def render(project: Project, chapters: list[Chapter], stale: Mapping[str, str]) 
     staged = build / "source"
     for folder in (staged, build / "html", build / ".doctrees"):
         shutil.rmtree(folder, ignore_errors=True)
-    shutil.copytree(project.root / "book", staged / "book")
+    for file in visible_files(project.root / "book"):
+        copy = staged / file.relative_to(project.root)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, copy)
     for name in SETTINGS:
         shutil.copyfile(project.root / name, staged / name)
     for chapter in chapters:
         page = _page(chapter, stale.get(chapter.name))
+        if not project.solutions:
+            page.cells = [c for c in page.cells if "solution" not in c.metadata.get("tags", [])]
         nbformat.write(page, staged / "book" / chapter.executed.name)
 
     jupyter_book = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]

@@ -26,10 +26,15 @@ def recorded(chapter: str) -> dict[str, Any]:
 
     A chapter that calls this lists the other under `reads` in its metadata.
     """
+    return record_named(chapter)["results"]
+
+
+def record_named(chapter: str) -> dict[str, Any]:
+    """The whole record of the chapter so called, in the book that is being built or read."""
     places = [Path("book"), Path("..", "book"), bundled("book")]
     if building := os.environ.get(EXECUTED_VARIABLE):
         places = [Path(building)]
     for folder in places:
         if record := record_of(folder / f"{chapter}.ipynb"):
-            return record["results"]
+            return record
     raise ReglibError(f"the chapter {chapter!r} has no recorded results; build the book first")

@@ -11,9 +11,9 @@ from typing import Any
 import pandas as pd
 from IPython.display import display
 
-from reglib.book.parameters import convert
-from reglib.book.results import MIME
-from reglib.corpus import Corpus
+from reglib.book.parameters import READING, convert
+from reglib.book.results import MIME, record_named
+from reglib.corpus import FORMS, Corpus
 from reglib.display import literal, not_available, say
 from reglib.errors import ReglibError
 from reglib.readers import load_corpus
@@ -74,15 +74,22 @@ class Run(SimpleNamespace):
             say("*A paragraph is left out here: it was written for results that this run lacks.*")
             _tell_build(contradicted=True)
 
+    def read(self, *chapters: str) -> dict[str, dict[str, Any]]:
+        """Other chapters' recorded results. Unless those are the published ones, nor is this run."""
+        records = {name: record_named(name) for name in chapters}
+        self.published &= all(record["published"] for record in records.values())
+        _tell_build(published=self.published)
+        return {name: record["results"] for name, record in records.items()}
+
     def record(self, **results: Any) -> None:
         """Keep values with the executed chapter, for `recorded`. Tables become lists of rows."""
         _tell_build(results={name: _plain(value) for name, value in results.items()})
 
-    def footer(self) -> None:
-        """Say what the chapter was executed with."""
+    def footer(self, *packages: str) -> None:
+        """Say what the chapter was executed with, including any further `packages`."""
         used = ", ".join(
             f"{package} {version(package).partition('+')[0]}"
-            for package in ("reglib", "pandas", "scikit-learn", "torch")
+            for package in ("reglib", "pandas", "scikit-learn", "torch", *packages)
         )
         say(f"*Executed with Python {'.'.join(platform.python_version_tuple()[:2])}, {used}.*")
 
@@ -93,7 +100,10 @@ def start(namespace: dict[str, Any], **published: Any) -> Run:
     `namespace` is the notebook's `globals()`. The keywords are the chapter's parameters, each with
     the value that its interpretation was written for.
     """
-    if unknown := sorted(_injected(namespace) - published.keys()):
+    injected = _injected(namespace)
+    if "corpora" in published:
+        published |= {name: value for name, value in READING.items() if name in injected}
+    if unknown := sorted(injected - published.keys()):
         raise ReglibError(
             f"unknown parameter {', '.join(unknown)}. Accepted: {', '.join(published)}"
         )
@@ -102,12 +112,22 @@ def start(namespace: dict[str, Any], **published: Any) -> Run:
     values = {name: convert(name, namespace[name], value) for name, value in published.items()}
     changed = [n for n, value in published.items() if values[n] != convert(n, value, value)]
     run = Run(**values, published=not changed)
-    run.corpora = {name: load_corpus(path) for name, path in values.get("corpora", {}).items()}
+    reading = [values.get(name, default) for name, default in READING.items()]
+    run.corpora = {n: load_corpus(path, *reading) for n, path in values.get("corpora", {}).items()}
     _tell_build(published=run.published)
     if changed:
         shown = {**namespace, "corpora": ", ".join(run.corpora)}
         settings = "; ".join(f"`{name}` is {literal(shown[name])}" for name in changed)
         say(f"**In this run {settings}.** Our reading of the published results is left out.")
+    for name, corpus in run.corpora.items():
+        if count := len(corpus.skipped):
+            say(f"**{literal(name)}**: skipped {count} malformed, which `reglib check` names.")
+        slots = corpus.mentions.form[corpus.mentions.eligible]
+        if len(slots) and (absent := [form for form in FORMS if form not in set(slots)]):
+            say(
+                f"**{literal(name)}** has no slot that is a {' or a '.join(absent)}. No system can "
+                "learn that form, and its scores below say nothing."
+            )
     return run
 
 

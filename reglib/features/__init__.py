@@ -14,25 +14,27 @@ def feature_sets(corpus: Corpus) -> dict[str, pd.DataFrame]:
     """The table of each GREC system, of `frequency-rules`, of their `union`, `no-gold` and `none`.
 
     Rows are the eligible mentions in text order, indexed by `doc` and `mention`. The union has
-    each feature once, and no identifiers. `no-gold` is the union less whatever can show which form
-    another mention took.
+    each feature once, no identifiers, and the user's own features. `no-gold` has none of the user's,
+    and nothing that can show which form another mention took.
     """
     slots = corpus.mentions[corpus.mentions.eligible]
     if slots.empty:
         raise ReglibError(f"{corpus.name} has no eligible mention to predict")
     if corpus.release is None:
         table = computed_features(corpus).loc[slots.mention]
-        sets = {s: table[[f for f in table if s in FEATURES[f].systems]] for s in GREC_SYSTEMS}
+        own = [name for name in table if name not in FEATURES]
+        built_in = table.columns.drop(own)
+        sets = {s: table[[f for f in built_in if s in FEATURES[f].systems]] for s in GREC_SYSTEMS}
     else:
         table = corpus.release.features().loc[slots.mention]
         table.columns = table.columns.str.split("/", expand=True)
-        sets = {system: table[system] for system in GREC_SYSTEMS}
+        own, sets = [], {system: table[system] for system in GREC_SYSTEMS}
     merged: dict[str, pd.Series] = {}
     for system in GREC_SYSTEMS:  # ICSI has words as text and CNTS as codes, so the first wins
         merged = dict(sets[system].items()) | merged
     usable = [f for f, feature in FEATURES.items() if f in merged and feature.needs != "identifier"]
     union = pd.DataFrame({name: merged[name] for name in usable})
-    sets["union"] = union
+    sets["union"] = union.join(table[own]) if own else union
     sets["frequency-rules"] = union[[f for f in union if "frequency-rules" in FEATURES[f].systems]]
     neighbours = ("word_", "pos_")  # one of them may be the word of another mention
     sets["no-gold"] = union[
@@ -48,7 +50,14 @@ def left_out(corpus: Corpus, present: pd.Index) -> dict[str, str]:
     return {
         name: "the authors' tables have no such column"
         if corpus.release
-        else corpus.why_not(feature.needs or name)
+        else corpus.why_not(_lacking(corpus, feature.needs or name))
         for name, feature in FEATURES.items()
         if name not in present and feature.needs != "identifier"
     }
+
+
+def _lacking(corpus: Corpus, need: str) -> str:
+    """A feature whose own need is met can still lack the sentence numbers."""
+    met = need in (*FEATURES, "markables") and need not in ("words", "noun_phrases", "semcat")
+    met = met and need not in corpus.lacks and (need != "role" or "role" in corpus.mentions)
+    return "sentences" if met and "sentence" not in corpus.mentions else need

@@ -24,7 +24,10 @@ _FROM_RECENCY += [
 
 
 def computed_features(corpus: Corpus) -> pd.DataFrame:
-    """One row per mention, indexed by its id: numbers as floats, and categories as text."""
+    """One row per mention, indexed by its id: numbers as floats, and categories as text.
+
+    The user's own features come last; one named like a built-in feature gets `own_` in front.
+    """
     rows = recency_table(corpus)
     rows["key"] = rows.groupby(["doc", "chain"], sort=False).ngroup()
     columns = {name: rows[name] for name in _FROM_RECENCY if name in rows}
@@ -39,6 +42,10 @@ def computed_features(corpus: Corpus) -> pd.DataFrame:
         closed = _rank(corpus.phrases.doc, corpus.phrases.end, rows.doc, rows.start + 1)
         columns["phrase_number"] = (closed + 1).where(rows.doc.isin(corpus.phrases.doc))
     table = pd.DataFrame({name: _typed(columns[name]) for name in FEATURES if name in columns})
+    if corpus.extra is not None:
+        table = table.join(
+            corpus.extra.rename(columns=lambda c: f"own_{c}" if c in FEATURES else c)
+        )
     return table.set_index(rows.mention).dropna(axis="columns", how="all")
 
 
@@ -52,9 +59,9 @@ def _of_the_chain(rows: pd.DataFrame) -> Columns:
         "mention_number": number,
         "mentions_ahead": ahead,
         "order": pd.Series(order),
-        "sentence_number": rows.sentence,
-        "first_sentence": rows.sentence == 1,
     }
+    if "sentence" in rows:
+        columns |= {"sentence_number": rows.sentence, "first_sentence": rows.sentence == 1}
     if "same_paragraph" in rows:
         columns["paragraph_start"] = ~rows.subsequent | ~rows.same_paragraph
     return columns
@@ -63,17 +70,19 @@ def _of_the_chain(rows: pd.DataFrame) -> Columns:
 def _of_roles(rows: pd.DataFrame) -> Columns:
     chain = rows.groupby("key")
     one, two, three = (chain.role.shift(step) for step in (1, 2, 3))
-    gaps = [(rows.sentence - chain.sentence.shift(step)).astype(float) for step in (1, 2)]
-    return {
+    columns = {
         "is_subject": rows.role == "subject",
         "previous_role": one,
         "previous_role_2": two,
         "previous_role_3": three,
         "previous_roles": one.str.cat([two, three], sep=", ", na_rep="none"),
         "previous_was_subject": (one == "subject").astype("boolean").where(rows.subsequent),
-        "subject_one_back": (one == "subject") & (gaps[0] == 1),
-        "subject_two_back": (two == "subject") & (gaps[1] == 2),
     }
+    if "sentence" in rows:
+        gaps = [(rows.sentence - chain.sentence.shift(step)).astype(float) for step in (1, 2)]
+        columns["subject_one_back"] = (one == "subject") & (gaps[0] == 1)
+        columns["subject_two_back"] = (two == "subject") & (gaps[1] == 2)
+    return columns
 
 
 def _of_competitors(rows: pd.DataFrame) -> Columns:
@@ -88,15 +97,17 @@ def _of_competitors(rows: pd.DataFrame) -> Columns:
 
     text, chain = rows.groupby("doc"), rows.groupby("key")
     inside = _nested(rows, rows.doc) - _nested(rows, rows.key)
-    return {
+    columns = {
         "chain_number": rows.key - text.key.transform("min") + 1,
         "same_as_previous": text.key.shift() == rows.key,
         "competitor_between": rows.markables > 0,
         "competitor_before": text.cumcount() > chain.cumcount(),
-        "competitor_one_back": others_in(rows.sentence - 1) > 0,
-        "competitor_in_sentence": others_in(rows.sentence) > inside,
         "competitor_in_text": text.key.transform("size") - chain.key.transform("size") > inside,
     }
+    if "sentence" in rows:
+        columns["competitor_one_back"] = others_in(rows.sentence - 1) > 0
+        columns["competitor_in_sentence"] = others_in(rows.sentence) > inside
+    return columns
 
 
 def _of_the_text(rows: pd.DataFrame, tokens: pd.DataFrame) -> Columns:
@@ -115,7 +126,7 @@ def _of_the_text(rows: pd.DataFrame, tokens: pd.DataFrame) -> Columns:
     before, after = columns["word_before"].str.lower(), columns["word_after"].str.lower()
     columns |= {f"after_{word}": before == word for word in ("and", "but", "then")}
     columns["between_comma_and"] = (before == ",") & (after == "and")
-    if "pos" in tokens:
+    if "root" in tokens:
         roots = tokens[tokens.root.fillna(False)].drop_duplicates(["doc", "sentence"])
         root = rows[["doc", "sentence"]].merge(roots, how="left")
         is_the_slot = ((rows.start <= root["at"]) & (root["at"] < rows.end)).fillna(False)

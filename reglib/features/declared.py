@@ -7,7 +7,8 @@ from dataclasses import dataclass
 class Feature:
     """`ahead`: it uses text after the slot. `gold`: it uses the true form of an earlier mention.
 
-    `needs` is what a corpus must have for the feature to be computed.
+    `needs` is what a corpus must have for the feature to be computed. `english`: it looks for
+    English words or endings, and says nothing in another language.
     """
 
     meaning: str
@@ -15,6 +16,7 @@ class Feature:
     needs: str | None = None
     ahead: bool = False
     gold: bool = False
+    english: bool = False
 
 
 GREC_SYSTEMS = ("udel", "icsi", "cnts", "osu", "is-g")
@@ -31,10 +33,12 @@ FEATURES = {
     "semcat": Feature(
         "The kind of referent: person, city and so on", ICSI + CNTS + OSU + RULES, "semcat"
     ),
-    "after_and": Feature("The slot follows “and”", UDEL + RULES, "tokens"),
-    "after_but": Feature("The slot follows “but”", UDEL, "tokens"),
-    "after_then": Feature("The slot follows “then”", UDEL, "tokens"),
-    "between_comma_and": Feature("It stands between a comma and “and”", UDEL, "tokens", ahead=True),
+    "after_and": Feature("The slot follows “and”", UDEL + RULES, "tokens", english=True),
+    "after_but": Feature("The slot follows “but”", UDEL, "tokens", english=True),
+    "after_then": Feature("The slot follows “then”", UDEL, "tokens", english=True),
+    "between_comma_and": Feature(
+        "It stands between a comma and “and”", UDEL, "tokens", ahead=True, english=True
+    ),
     "is_subject": Feature("The slot is a subject", UDEL, "role"),
     "previous_role": Feature("The antecedent's role", UDEL, "role"),
     "previous_role_2": Feature("The role of the mention before that", UDEL, "role"),
@@ -75,7 +79,7 @@ for _side in ("before", "after"):
         f"The punctuation {_side} the slot", ICSI, "tokens", _ahead
     )
     FEATURES[f"ending_{_side}"] = Feature(
-        f"The word {_side} ends in -ed, -ing or -s", ICSI, "tokens", _ahead
+        f"The word {_side} ends in -ed, -ing or -s", ICSI, "tokens", _ahead, english=True
     )
     for _step, _nth in (("", "first"), ("_2", "second"), ("_3", "third")):
         _users = CNTS if _nth == "third" else ICSI + CNTS

@@ -1,18 +1,18 @@
 """From a name or a path to a `Corpus`."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from reglib.corpus import Corpus
 from reglib.errors import ReglibError
-from reglib.paths import bundled, fingerprint, visible_files
+from reglib.paths import bundled, fingerprint
 from reglib.readers.cache import cached
-from reglib.readers.corefud import read_corefud
 from reglib.readers.documents import join
+from reglib.readers.files import Files, find_files
 from reglib.readers.gum import read_gum
-from reglib.readers.markup import read_markup
 from reglib.readers.release import RELEASED, AuthorsRelease
+from reglib.readers.vareg import read_vareg
 from reglib.readers.wikipedia import read_msr, read_neg
 from reglib.readers.windows import ReleasedWindows
 from reglib.readers.wsj import read_all_mentions, read_wsj
@@ -25,21 +25,31 @@ _PINNED: dict[str, tuple[Callable[..., Corpus], tuple[str, ...]]] = {
     "wsj": (read_wsj, ("wsj-tables", "wsj-mentions")),
     "wsj-2020": (read_all_mentions, ("wsj-mentions",)),
     "gum": (read_gum, ("gum",)),
+    "vareg": (read_vareg, ("vareg",)),
 }
-# A folder is read in the first of these formats that it holds, so a treebank may have a README.txt.
-_FORMATS = {".conllu": read_corefud, ".txt": read_markup}
 
-CORPORA = (*_PINNED, "sample")
+CORPORA = ("msr", "neg", "wsj", "wsj-2020", "gum", "sample", "vareg")
 
 
-def load_corpus(name_or_path: str | os.PathLike[str]) -> Corpus:
-    """Load `msr`, `neg`, `wsj`, `wsj-2020`, `gum`, `sample`, or a file or folder.
+def load_corpus(
+    name_or_path: str | os.PathLike[str],
+    features: str | Iterable[str] = (),
+    skip_malformed: bool = False,
+) -> Corpus:
+    """Load `msr`, `neg`, `wsj`, `wsj-2020`, `gum`, `sample`, `vareg`, or a file or folder.
 
-    Files are CorefUD (`.conllu`) or the sample's inline markup (`.txt`). A string that is one of
-    the names means that corpus; write `./gum` for a folder so called.
+    A string that is one of the names means that corpus; write `./gum` for a folder so called.
+
+    Args:
+        features: further columns of a mention table, to be used as features.
+        skip_malformed: leave out what cannot be read, and list it in `Corpus.skipped`.
     """
     name = corpus_name(name_or_path)
+    given = features.split(",") if isinstance(features, str) else features
+    columns = list(dict.fromkeys(filter(None, (column.strip().casefold() for column in given))))
     if _known(name_or_path) in _PINNED:
+        if columns:
+            raise ReglibError(f"only a mention table has feature columns, and {name} is none")
         read, pinned = _PINNED[name][0], [sources()[source] for source in _PINNED[name][1]]
         corpus = cached(name, data_key(name), lambda: read(*pinned))
         if name in RELEASED:
@@ -47,16 +57,17 @@ def load_corpus(name_or_path: str | os.PathLike[str]) -> Corpus:
             text, training = sources()[f"{name}-windows"], sources().get(f"{name}-train")
             corpus.windows = ReleasedWindows(name, text, training)
         return corpus
-    files = _files(name_or_path)
-    documents = (text for file in files for text in _FORMATS[file.suffix.lower()](file))
-    return cached(name, data_key(name_or_path), lambda: join(name, documents))
+    files = files_of(name_or_path)
+    # A file's place can give its split, and is named in what was skipped.
+    key = repr((data_key(name_or_path), str(files.chosen[0].absolute()), columns, skip_malformed))
+    return cached(name, key, lambda: join(name, files.documents(columns), skip_malformed))
 
 
 def corpus_name(name_or_path: str | os.PathLike[str]) -> str:
     """What the corpus is called in tables. Refuses what is neither a name nor readable."""
     if name := _known(name_or_path):
         return name
-    _files(name_or_path)
+    files_of(name_or_path)
     name = Path(name_or_path).expanduser().resolve().name
     return f"./{name}" if name in CORPORA else name  # never mistaken for the published corpus
 
@@ -72,16 +83,12 @@ def data_key(name_or_path: str | os.PathLike[str]) -> str:
     """A digest of the data behind a corpus, found without downloading it."""
     if pinned := sources_of(name_or_path):
         return " ".join(source.pin for source in pinned)
-    files = [file.absolute() for file in _files(name_or_path)]
+    files = [file.absolute() for file in files_of(name_or_path).chosen]
     return fingerprint(files, Path(os.path.commonpath([file.parent for file in files])))
 
 
-def _known(name_or_path: str | os.PathLike[str]) -> str | None:
-    name = name_or_path.strip().lower() if isinstance(name_or_path, str) else None
-    return name if name in CORPORA else None
-
-
-def _files(name_or_path: str | os.PathLike[str]) -> list[Path]:
+def files_of(name_or_path: str | os.PathLike[str]) -> Files:
+    """The files of the sample, or of a user's corpus."""
     is_sample = _known(name_or_path) == "sample"
     path = bundled("data", "sample") if is_sample else Path(name_or_path).expanduser()
     if not str(name_or_path).strip() or not path.exists():
@@ -89,11 +96,9 @@ def _files(name_or_path: str | os.PathLike[str]) -> list[Path]:
             f"{str(name_or_path)!r} is neither a corpus nor a file or folder. "
             f"Accepted: {', '.join(CORPORA)}, or a path"
         )
-    found = visible_files(path) if path.is_dir() else [path]
-    for suffix in _FORMATS:
-        if files := [file for file in found if file.suffix.lower() == suffix]:
-            return files
-    raise ReglibError(
-        f"{path}: no file that can be read as a corpus. "
-        "Accepted: CorefUD (.conllu) and inline markup (.txt)"
-    )
+    return find_files(path)
+
+
+def _known(name_or_path: str | os.PathLike[str]) -> str | None:
+    name = name_or_path.strip().lower() if isinstance(name_or_path, str) else None
+    return name if name in CORPORA else None

@@ -15,7 +15,7 @@ from reglib.paths import PACKAGE, cache_dir, fingerprint
 
 Tables = dict[str, pd.DataFrame]
 
-_PARTS = ("mentions", "tokens", "phrases", "released")
+_PARTS = ("mentions", "tokens", "phrases", "released", "extra")
 
 
 def cached(name: str, data_key: str, parse: Callable[[], Corpus]) -> Corpus:
@@ -24,11 +24,12 @@ def cached(name: str, data_key: str, parse: Callable[[], Corpus]) -> Corpus:
     def as_tables() -> Tables:
         corpus = parse()
         tables = {part: table for part in _PARTS if (table := getattr(corpus, part)) is not None}
-        return tables | {"lacks": pd.Series(corpus.lacks, dtype="str").to_frame("reason")}
+        notes = {"lacks": corpus.lacks, "skipped": corpus.skipped}
+        return tables | {k: pd.Series(v, dtype="str").to_frame("reason") for k, v in notes.items()}
 
     tables = cached_tables(data_key, as_tables)
-    lacks = tables.pop("lacks").reason.to_dict()
-    return Corpus(name, **tables, lacks=lacks)
+    lacks, skipped = tables.pop("lacks").reason.to_dict(), tables.pop("skipped").reason.tolist()
+    return Corpus(name, **tables, lacks=lacks, skipped=skipped)
 
 
 def cached_tables(data_key: str, parse: Callable[[], Tables]) -> Tables:

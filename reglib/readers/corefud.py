@@ -14,7 +14,8 @@ from udapi.core.root import Root
 
 from reglib.errors import ReglibError
 from reglib.readers import syntax
-from reglib.readers.documents import Document, read_lines
+from reglib.readers.documents import Document, Malformed
+from reglib.readers.limits import read_text
 
 _NEWDOC = re.compile(r"#\s*newdoc\b(?:\s+id\s*=\s*(.+))?")
 _NEWPAR = re.compile(r"#\s*newpar(?:\s|$)")
@@ -26,7 +27,7 @@ _NUMBERS = {"Sing": "singular", "Plur": "plural"}
 Sentence = tuple[int, list[str]]  # the number of its first line, and its lines
 
 
-def read_corefud(path: Path) -> Iterator[Document]:
+def read_corefud(path: Path) -> Iterator[Document | Malformed]:
     """The documents of one file. A name that ends in -train, -dev or -test gives their split."""
     fields = None
     split = _SPLIT_IN_NAME.search(path.stem)
@@ -40,26 +41,28 @@ def read_corefud(path: Path) -> Iterator[Document]:
             document.labels["split"] = split[1].lower()
         if genre := _comment(_GENRE, header):
             document.labels["genre"] = genre
-        _fill(document, path, sentences, fields)
-        yield document
+        try:
+            _fill(document, path, sentences, fields)
+            yield document
+        except ReglibError as error:
+            yield Malformed.of(document.id, error)
 
 
 def _texts(path: Path) -> list[list[Sentence]]:
     """Cut a file into documents, which udapi must read apart since they may reuse entity ids."""
     texts: list[list[Sentence]] = []
     lines: list[str] = []
-    for number, line in enumerate([*map(str.strip, read_lines(path)), ""], 1):
+    first = 1
+    for number, line in enumerate([*map(str.strip, read_text(path).split("\n")), ""], 1):
         if line:
-            if not line.startswith("#") and (columns := line.count("\t") + 1) != 10:
-                raise ReglibError(
-                    f"{path}, line {number}: CoNLL-U has 10 columns separated by tabs, "
-                    f"and this line has {columns}"
-                )
+            first = first if lines else number
             lines.append(line)
-        elif lines and not lines[-1].startswith("#"):  # comments wait for their sentence
+        elif lines and lines[-1].startswith("#"):  # comments wait for their sentence
+            lines.append("#")
+        elif lines:
             if not texts or any(map(_NEWDOC.match, lines)):
                 texts.append([])
-            texts[-1].append((number - len(lines), lines))
+            texts[-1].append((first, lines))
             lines = []
     return texts
 
@@ -72,6 +75,12 @@ def _fill(document: Document, path: Path, sentences: list[Sentence], fields: str
     parsed, reader = udapi.Document(), Conllu(empty_parent="ignore")
     parsed.meta["global.Entity"] = fields
     for line, lines in sentences:
+        for number, row in enumerate(lines, line):
+            if not row.startswith("#") and (columns := row.count("\t") + 1) != 10:
+                raise ReglibError(
+                    f"{path}, line {number}: CoNLL-U has 10 columns separated by tabs, "
+                    f"and this line has {columns}"
+                )
         with _faults(f"{path}, sentence at line {line}"):
             tree = reader.read_tree_from_lines([row for row in lines if not row.startswith("#")])
             tree.sent_id = f"line-{line}"  # udapi's messages give this as the address

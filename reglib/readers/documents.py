@@ -1,14 +1,16 @@
-"""What the readers of running text share: reading a file, and joining documents into a corpus."""
+"""What the readers of a user's files share: documents, and joining them into a corpus."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from reglib.corpus import FORMS, PHRASE_COLUMNS, TOKEN_COLUMNS, Corpus
 from reglib.errors import ReglibError
+from reglib.readers.limits import check_nesting
+
+EXTRA = "feature:"  # in front of a mention's key that belongs in `Corpus.extra`
 
 
 @dataclass
@@ -28,26 +30,32 @@ class Document:
     labels: dict[str, str] = field(default_factory=dict)  # split, genre
 
 
-def read_lines(path: Path) -> list[str]:
-    """The lines of a UTF-8 file."""
-    try:
-        return path.read_text(encoding="utf-8-sig").split("\n")
-    except UnicodeDecodeError as error:
-        raise ReglibError(f"{path} is not UTF-8 text; save it as UTF-8") from error
+@dataclass
+class Malformed:
+    """What a reader yields in place of a document that it cannot read."""
+
+    message: str
+
+    @classmethod
+    def of(cls, document: str, fault: object) -> "Malformed":
+        named = f"document {document!r}"
+        return cls(str(fault) if named in str(fault) else f"{fault} ({named})")
 
 
-def join(name: str, documents: Iterable[Document]) -> Corpus:
+def join(name: str, documents: Iterable[Document | Malformed], skip: bool = False) -> Corpus:
     """Make a corpus. A slot has one of the three forms, in a chain of two or more mentions."""
     origins: dict[str, str] = {}
     tokens: list[tuple[Any, ...]] = []
     phrases: list[tuple[Any, ...]] = []
     rows: list[dict[str, Any]] = []
-    for document in documents:
-        if document.id in origins:
-            raise ReglibError(
-                f"{document.origin}: the document id {document.id!r} is already used "
-                f"({origins[document.id]})"
-            )
+    skipped = []
+    for found in documents:
+        document = _checked(found, origins)
+        if isinstance(document, Malformed):
+            if not skip:
+                raise ReglibError(document.message)
+            skipped.append(document.message)
+            continue
         origins[document.id] = document.origin
         tags = document.tags or [(None, None)] * len(document.tokens)
         tokens += [(document.id, *a, *b) for a, b in zip(document.tokens, tags, strict=True)]
@@ -58,13 +66,46 @@ def join(name: str, documents: Iterable[Document]) -> Corpus:
             | mention
             for number, mention in enumerate(document.mentions, 1)
         ]
+    if skipped and not rows:
+        raise ReglibError(f"{skipped[0]}. No document of {name} can be read")
     mentions = pd.DataFrame(rows)
     if rows:
         in_chain = mentions.duplicated(["doc", "chain"], keep=False)
         mentions["eligible"] &= mentions.form.isin(FORMS) & in_chain
+    extra = {c: c.removeprefix(EXTRA) for c in mentions.columns if c.startswith(EXTRA)}
     return Corpus(
         name,
-        mentions,
+        mentions.drop(columns=list(extra)),
         tokens=pd.DataFrame(tokens, columns=list(TOKEN_COLUMNS)) if tokens else None,
         phrases=pd.DataFrame(phrases, columns=list(PHRASE_COLUMNS)) if phrases else None,
+        extra=mentions[list(extra)].rename(columns=extra).apply(_typed) if extra else None,
+        skipped=skipped,
     )
+
+
+def _checked(document: Document | Malformed, origins: dict[str, str]) -> Document | Malformed:
+    if isinstance(document, Malformed):
+        return document
+    if document.id in origins:
+        return Malformed(
+            f"{document.origin}: the document id {document.id!r} is already used "
+            f"({origins[document.id]})"
+        )
+    ends: list[int] = []
+    try:
+        for mention in document.mentions:
+            if mention.get("end") is not None:
+                ends = [end for end in ends if end > mention["start"]] + [mention["end"]]
+                check_nesting(len(ends))
+    except ValueError as error:
+        return Malformed.of(document.id, f"{document.origin}: {error}")
+    return document
+
+
+def _typed(column: pd.Series) -> pd.Series:
+    """Numbers if every filled cell is one, with a decimal point or comma; otherwise categories."""
+    text = column.astype("str").replace("", None)
+    known = text.mask(text.str.upper().isin(["NA", "NAN", "N/A"]))
+    if known.dropna().str.fullmatch(r"[-+]?\d*[.,]?\d+([eE][-+]?\d{1,2})?").all():
+        return known.str.replace(",", ".").astype(float)
+    return text.str.casefold()

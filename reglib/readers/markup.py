@@ -11,30 +11,55 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
-from reglib.corpus import ALL_FORMS, SPLITS
+import regex
+
+from reglib.corpus import ALL_FORMS, SPLITS, form_named
 from reglib.errors import ReglibError
-from reglib.readers.documents import Document, read_lines
+from reglib.readers.documents import Document, Malformed
+from reglib.readers.limits import check_nesting, read_text
 
 FORMAT = "1"
 ROLES = ("subject", "object", "oblique", "possessive", "other")
 HEADERS = ("doc", "genre", "split", "semcat", "format")
 
 _HEADER = re.compile(r"#\s*(\w+)\s*[:=]\s*(.*)")
-_PIECE = re.compile(
+# Unlike re, regex counts combining marks, such as the vowel signs of Hindi, as part of a word.
+_PIECE = regex.compile(
     r"""(?P<open>\[)
       | \|(?P<label>[^][|]*)\]
       | (?P<stray>[]|])
       | \\(?P<escaped>[][|#\\])
       | (?P<word>\d+(?:[.,]\d+)+ | ['’]s\b | \w+(?:(?:-|['’](?!s\b))\w+)* | \S)""",
-    re.VERBOSE,
+    regex.VERBOSE,
 )
 
 
-def read_markup(path: Path) -> Iterator[Document]:
+def read_markup(path: Path) -> Iterator[Document | Malformed]:
     """The documents of one file. Text before any `# doc:` line is named after the file."""
-    draft = _Draft(Document(path.stem, str(path)), named=False)
-    for number, raw in enumerate(read_lines(path), 1):
-        line, where = unicodedata.normalize("NFC", raw).strip(), f"{path}, line {number}"
+    texts: list[tuple[Document, list[tuple[int, str]]]] = [(Document(path.stem, str(path)), [])]
+    for number, raw in enumerate(read_text(path).split("\n"), 1):
+        line = unicodedata.normalize("NFC", raw).strip()
+        header = _HEADER.fullmatch(line)
+        if header and header[1].casefold() == "doc" and header[2]:
+            texts.append((Document(header[2], f"{path}, line {number}"), []))
+        else:
+            texts[-1][1].append((number, line))
+    for count, (document, lines) in enumerate(texts):
+        try:
+            draft = _drafted(document, lines, path)
+            if count or document.tokens:
+                yield draft.finish()
+            elif (document.labels or draft.semcats) and len(texts) > 1:
+                raise ReglibError(
+                    f"{texts[1][0].origin}: '# doc:' must come before the document's other headers"
+                )
+        except ReglibError as error:
+            yield Malformed.of(document.id, error)
+
+
+def _drafted(document: Document, lines: list[tuple[int, str]], path: Path) -> "_Draft":
+    draft = _Draft(document)
+    for number, line in lines:
         try:
             if not line:
                 draft.paragraph_ended = True
@@ -44,29 +69,19 @@ def read_markup(path: Path) -> Iterator[Document]:
                 key = _choice(header[1], HEADERS, "header")
                 if not header[2]:
                     raise ValueError(f"'# {key}:' needs a value")
-                if key != "doc":
-                    draft.set(key, header[2])
-                    continue
-                if draft.named or draft.document.tokens:
-                    yield draft.finish()
-                elif draft.document.labels or draft.semcats:
-                    raise ValueError("'# doc:' must come before the document's other headers")
-                draft = _Draft(Document(header[2], where), named=True)
+                draft.set(key, header[2])
             elif any(piece["label"] is not None for piece in _PIECE.finditer(line)):
                 raise ValueError(r"a comment holds a mention; start a sentence with \# instead")
-        except ReglibError:
-            raise
         except ValueError as error:
-            raise ReglibError(f"{where}: {error}") from error
-    if draft.document.tokens:
-        yield draft.finish()
+            raise ReglibError(f"{path}, line {number}: {error}") from error
+    return draft
 
 
 class _Draft:
     """A document while its lines are being read."""
 
-    def __init__(self, document: Document, named: bool) -> None:
-        self.document, self.named = document, named
+    def __init__(self, document: Document) -> None:
+        self.document = document
         self.sentence, self.paragraph, self.paragraph_ended = 0, 0, True
         self.semcats: dict[str, str] = {}
 
@@ -94,6 +109,7 @@ class _Draft:
             if piece["open"]:
                 mention: dict[str, Any] = {"start": len(tokens)}
                 unclosed.append(mention)
+                check_nesting(len(unclosed))
                 self.document.mentions.append(mention)
             elif piece["label"] is not None and unclosed:
                 mention = unclosed.pop()
@@ -126,9 +142,11 @@ class _Draft:
 
 def _labels(label: str, empty: bool) -> dict[str, str | None]:
     words = re.findall(r"[^\s,;]+", label.casefold())
+    if form_named(" ".join(words[1:3])) and len(words) > 2:  # such as "proper name"
+        words[1:3] = [" ".join(words[1:3])]
     if len(words) not in (2, 3):
         raise ValueError(f"the label {label!r} should read 'chain form role' or 'chain form'")
-    form = _choice(words[1], ALL_FORMS, "form")
+    form = _choice(form_named(words[1]) or words[1], ALL_FORMS, "form")
     if empty != (form == "zero"):
         raise ValueError(f"in the mention {label!r}: a zero has no words, and every other form has")
     role = _choice(words[2], ROLES, "role") if len(words) == 3 else None

@@ -8,21 +8,10 @@ import pandas as pd
 from reglib.chains import antecedents
 from reglib.corpus import Corpus
 from reglib.readers.documents import join
-from reglib.readers.grec import FORM_NAMES, ROLE_NAMES, read_grec
+from reglib.readers.grec import FORM_NAMES, FUNCTION_NAMES, read_grec
 from reglib.readers.rds import read_cnts, read_table
 from reglib.sources import Source
 
-_ROLES = ROLE_NAMES | {
-    "subj": "subject",
-    "obj": "object",
-    "subj_rel-clause": "relative subject",
-    "obj_rel-clause": "relative object",
-    "subj-det_rel-clause": "relative possessive",
-    "obj_refl": "reflexive object",
-    "subj_ger-part": "participle subject",
-    "app-supp": "apposition",
-    "attr_compl": "predicative",
-}
 _FORCED = ("relative subject", "reflexive object")
 _DISTANCES = ["words", "sentences", "noun_phrases"]
 _RELEASED = ["subsequent", "antecedent_form", "antecedent_role", *_DISTANCES]
@@ -91,13 +80,13 @@ def _rows(release: Path, corpus: str, semcat: str) -> pd.DataFrame:
             "position": osu.ID.astype(int),
             "mention": osu.ref_id,
             "form": osu.refex,
-            "role": osu.GrammaticalRole.map(_ROLES),
+            "role": osu.GrammaticalRole.map(FUNCTION_NAMES),
             "split": osu.type,
             "semcat": osu[semcat],
             "sentence": cnts.which_sent,
             "subsequent": subsequent,
             "antecedent_form": isg.prev_refex.replace(FORM_NAMES).where(subsequent),
-            "antecedent_role": udel.gm_prev_one.map(_ROLES).where(subsequent),
+            "antecedent_role": udel.gm_prev_one.map(FUNCTION_NAMES).where(subsequent),
             "words": isg.distance,
             "sentences": cnts.distance_sent,
             "noun_phrases": cnts.dist_np,

@@ -117,12 +117,12 @@ class SlotClassifier(nn.Module):
         return self.head(states[which, first] + states[which, last]).float()
 
     @torch.no_grad()
-    def cache(self, windows: Sequence[Window]) -> None:
-        """Run the frozen layers once, without dropout, and keep their output in each window."""
+    def frozen_output(self, windows: Sequence[Window]) -> list[Tensor]:
+        """What the frozen layers make of each window, without dropout."""
+        found: list[Tensor] = []
 
         def keep(_: nn.Module, inputs: tuple[Tensor, ...]) -> None:
-            for window, states in zip(windows, inputs[0].float().cpu(), strict=True):
-                window.lower = states[: len(window.ids)].clone()
+            found.extend(states[: len(w.ids)] for w, states in zip(windows, inputs[0], strict=True))
             raise _Reached
 
         self.eval()
@@ -131,6 +131,7 @@ class SlotClassifier(nn.Module):
             suppress(_Reached),
         ):
             self._encode(windows)
+        return found
 
     def _encode(self, windows: Sequence[Window]) -> Tensor:
         ids = pad_sequence([w.ids for w in windows], batch_first=True, padding_value=self.padding)

@@ -146,20 +146,24 @@ def _test(network: SlotClassifier, dev: Part) -> dict[str, float]:
 
 
 def _cache(network: SlotClassifier, windows: list[Window], path: Path) -> None:
-    if path.exists():
-        for window, states in zip(windows, torch.load(path), strict=True):
-            window.lower = states
-        return
-    for piece in _progress(list(_pieces(windows, network)), "frozen layers"):
-        with _precision(network):
-            network.cache(piece)
-    _save([window.lower for window in windows], path)
+    """One block for all windows: many small ones would fragment the heap."""
+    width, known = network.encoder.config.hidden_size, path.exists()
+    block = torch.load(path) if known else torch.empty(_tokens(windows), width)
+    for window, states in zip(windows, block.split([len(w.ids) for w in windows]), strict=True):
+        window.lower = states
+    if not known:
+        for piece in _progress(list(_pieces(windows, network)), "frozen layers"):
+            with _precision(network):
+                for window, states in zip(piece, network.frozen_output(piece), strict=True):
+                    assert window.lower is not None
+                    window.lower.copy_(states)
+        _save(block, path)
 
 
 def _announce(
     network: SlotClassifier, train: list[Window], dev: list[Window], epochs: int, cached: bool
 ) -> None:
-    """Time one piece through the encoder. Learning costs about three times as much as reading."""
+    """Time one piece through the encoder. Learning costs about four times as much as reading."""
     piece = list(_pieces(train, network))[-1]
     for _ in range(2):  # the first call warms up
         began = time.perf_counter()
@@ -167,7 +171,7 @@ def _announce(
     per_token = (time.perf_counter() - began) / _tokens(piece)
     top = 1 - network.frozen / network.depth
     once = 0 if cached else (1 - top) * _tokens([*train, *dev])
-    seconds = per_token * (once + epochs * top * (3 * _tokens(train) + _tokens(dev)))
+    seconds = per_token * (once + epochs * top * (4 * _tokens(train) + _tokens(dev)))
     _say(
         f"Fine-tuning will take about {_duration(seconds)} on this {_hardware(network)}. "
         "You can interrupt it: the same command resumes from the last finished epoch."

@@ -1,0 +1,80 @@
+"""Train on one corpus and test on another, with the features that the two share."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from reglib.corpus import Corpus
+from reglib.datasets import Dataset
+from reglib.errors import ReglibError
+from reglib.features import feature_sets
+from reglib.splits import slots_of
+
+_PHRASE = 8  # words in a row
+_SHARED = 0.3  # the share of a text's phrases that makes it the same text as another
+
+
+def transfer_datasets(source: Corpus, target: Corpus) -> dict[str, Dataset]:
+    """Like `datasets`, with train and dev from `source`, and test from `target`.
+
+    Features are computed for both, since the authors' tables differ in their labels, and roles are
+    reduced to subject, possessive and object. A feature is shared if both corpora have it, and at
+    least half of its test values occur in training. Documents in `shared_documents` are left out.
+    """
+    tested = slots_of(target, "test")
+    parts = [slots_of(source, name).assign(split=name) for name in ("train", "dev")]
+    taught = pd.concat(parts)
+    taught = taught[~taught.doc.isin(shared_documents(source, target))]
+    if set(taught.split) != {"train", "dev"} or tested.empty:
+        raise ReglibError(
+            f"{source.name} has too few documents that are not tested in {target.name}"
+        )
+    slots = pd.concat([taught, tested.assign(split="test")])
+    # The two corpora may use the same document ids.
+    docs = np.where(slots.split == "test", slots.doc, "training " + slots.doc)
+    index = pd.MultiIndex.from_arrays([docs, slots.mention], names=["doc", "mention"])
+
+    ours, theirs = (feature_sets(_comparable(corpus)) for corpus in (source, target))
+    sets = {}
+    for name in ours:
+        train = ours[name].droplevel("doc").loc[taught.mention]
+        test = theirs[name].droplevel("doc").loc[tested.mention]
+        shared = [f for f in train if f in test and _carries_over(train[f], test[f])]
+        X = pd.concat([train[shared], test[shared]]).set_axis(index)
+        sets[name] = Dataset(X, slots.form.set_axis(index), slots.split.set_axis(index))
+    return sets
+
+
+def shared_documents(source: Corpus, target: Corpus) -> set[str]:
+    """The documents of `source` that are test documents of `target`, by text or by mention ids."""
+    tested = slots_of(target, "test")
+    if source.tokens is None or target.tokens is None:
+        return set(source.mentions.doc[source.mentions.mention.isin(tested.mention)])
+    seen = set().union(*_phrases(target.tokens[target.tokens.doc.isin(tested.doc)]).values())
+    own = _phrases(source.tokens)
+    return {doc for doc, phrases in own.items() if len(phrases & seen) > _SHARED * len(phrases)}
+
+
+def _comparable(corpus: Corpus) -> Corpus:
+    mentions = corpus.mentions
+    if "role" in mentions:
+        kept = mentions.role.str.extract("(subject|possessive)$", expand=False)
+        mentions = mentions.assign(role=kept.fillna("object").where(mentions.role.notna()))
+    return replace(corpus, mentions=mentions, release=None)
+
+
+def _carries_over(train: pd.Series, test: pd.Series) -> bool:
+    if train.dtype != test.dtype or train.isna().all() or test.isna().all():
+        return False
+    return train.dtype == float or bool(test.dropna().isin(train).mean() >= 0.5)
+
+
+def _phrases(tokens: pd.DataFrame) -> dict[str, set[int]]:
+    words = tokens[tokens.word.str.isalnum()]
+    return {
+        str(doc): {
+            hash(tuple(text[at : at + _PHRASE])) for at in range(max(1, len(text) - _PHRASE))
+        }
+        for doc, text in words.word.str.lower().groupby(words.doc).agg(list).items()
+    }
