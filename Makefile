@@ -2,7 +2,12 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/installed
 
-.PHONY: book reproduce quick test lint benchmark
+# Kernels start in notebooks/, where a relative path would mean something else.
+ifdef REGLIB_MIRROR
+lab: export REGLIB_MIRROR := $(if $(wildcard $(REGLIB_MIRROR)),$(shell cd "$(REGLIB_MIRROR)" && pwd),$(REGLIB_MIRROR))
+endif
+
+.PHONY: book reproduce quick lab test lint benchmark
 
 book: $(READY) ## Execute the first study and any stale chapter, then render
 	$(BIN)/reglib book
@@ -12,6 +17,9 @@ reproduce: $(READY) ## Execute every chapter on the real data
 
 quick: $(READY) ## Execute every chapter at small settings, into _build/quick
 	$(BIN)/reglib book --quick --force --strict
+
+lab: $(READY) ## Open the notebooks in JupyterLab
+	$(BIN)/jupyter lab notebooks
 
 test: $(READY)
 	$(BIN)/pytest
@@ -23,6 +31,9 @@ lint: $(READY)
 
 benchmark: $(READY)
 	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/fine_tuning.py
+	$(BIN)/python benchmarks/calibration.py
+	$(BIN)/python benchmarks/scale.py
 
 $(READY): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: try make PYTHON=python3.11")'

@@ -1,26 +1,41 @@
 format: jb-book
 root: book/index
 parts:
-  - caption: Getting started
-    numbered: 1
-    chapters:
-      - file: book/first-study
-      - file: book/corpora
-  - caption: Recency
-    numbered: 1
-    chapters:
-      - file: book/recency-taxonomy
-      - file: book/recency-models
-      - file: book/forward-search
-  - caption: The GREC systems
-    numbered: 1
-    chapters:
-      - file: book/grec-revisited
-      - file: book/feature-importance
-  - caption: Manual
-    chapters:
-      - file: book/running
-      - file: book/your-own-text
-      - file: book/data
-      - file: book/library
-      - file: book/speed
+- caption: Getting started
+  numbered: 1
+  chapters:
+  - file: book/first-study
+  - file: book/corpora
+- caption: Recency
+  numbered: 1
+  chapters:
+  - file: book/recency-taxonomy
+  - file: book/recency-models
+  - file: book/forward-search
+- caption: Systems
+  numbered: 1
+  chapters:
+  - file: book/grec-revisited
+  - file: book/feature-importance
+  - file: book/language-models
+- caption: Weighing the evidence
+  numbered: 1
+  chapters:
+  - file: book/bayesian-comparison
+  - file: book/generalisation
+  - file: book/human-variation
+  - file: book/findings
+- caption: Going further
+  numbered: 1
+  chapters:
+  - file: book/extending
+- caption: Reference
+  chapters:
+  - file: book/running
+  - file: book/your-own-text
+  - file: book/commands
+  - file: book/library
+  - file: book/data
+  - file: book/speed
+  - file: book/glossary
+  - file: book/bibliography

@@ -1,6 +1,7 @@
 """Train on one corpus and test on another, with the features that the two share."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -35,43 +36,44 @@ def transfer_datasets(source: Corpus, target: Corpus) -> dict[str, Dataset]:
     docs = np.where(slots.split == "test", slots.doc, "training " + slots.doc)
     index = pd.MultiIndex.from_arrays([docs, slots.mention], names=["doc", "mention"])
 
-    ours, theirs = (feature_sets(_comparable(corpus)) for corpus in (source, target))
-    sets = {}
-    for name in ours:
-        train = ours[name].droplevel("doc").loc[taught.mention]
-        test = theirs[name].droplevel("doc").loc[tested.mention]
-        shared = [f for f in train if f in test and _carries_over(train[f], test[f])]
-        X = pd.concat([train[shared], test[shared]]).set_axis(index)
-        sets[name] = Dataset(X, slots.form.set_axis(index), slots.split.set_axis(index))
-    return sets
+    ours, theirs = _comparable(source), _comparable(target)
+    train = ours["union"].droplevel("doc").loc[taught.mention]
+    test = theirs["union"].droplevel("doc").loc[tested.mention]
+    shared = [f for f in train if f in test and _carries_over(train[f], test[f])]
+    X = pd.concat([train[shared], test[shared]]).set_axis(index)
+    y, split = slots.form.set_axis(index), slots.split.set_axis(index)
+    return {name: Dataset(X.filter(list(own)), y, split) for name, own in ours.items()}
 
 
 def shared_documents(source: Corpus, target: Corpus) -> set[str]:
-    """The documents of `source` that are test documents of `target`, by text or by mention ids."""
+    """The documents of `source` that are test documents of `target`, by wording or by mention ids."""
     tested = slots_of(target, "test")
     if source.tokens is None or target.tokens is None:
         return set(source.mentions.doc[source.mentions.mention.isin(tested.mention)])
-    seen = set().union(*_phrases(target.tokens[target.tokens.doc.isin(tested.doc)]).values())
-    own = _phrases(source.tokens)
+    seen = set().union(*(_phrases(target).get(doc, ()) for doc in set(tested.doc)))
+    own = _phrases(source)
     return {doc for doc, phrases in own.items() if len(phrases & seen) > _SHARED * len(phrases)}
 
 
-def _comparable(corpus: Corpus) -> Corpus:
+@lru_cache(maxsize=8)
+def _comparable(corpus: Corpus) -> dict[str, pd.DataFrame]:
     mentions = corpus.mentions
     if "role" in mentions:
         kept = mentions.role.str.extract("(subject|possessive)$", expand=False)
         mentions = mentions.assign(role=kept.fillna("object").where(mentions.role.notna()))
-    return replace(corpus, mentions=mentions, release=None)
+    return feature_sets(replace(corpus, mentions=mentions, release=None))
 
 
 def _carries_over(train: pd.Series, test: pd.Series) -> bool:
     if train.dtype != test.dtype or train.isna().all() or test.isna().all():
         return False
-    return train.dtype == float or bool(test.dropna().isin(train).mean() >= 0.5)
+    return train.dtype == float or bool(test.dropna().isin(train.unique()).mean() >= 0.5)
 
 
-def _phrases(tokens: pd.DataFrame) -> dict[str, set[int]]:
-    words = tokens[tokens.word.str.isalnum()]
+@lru_cache(maxsize=8)
+def _phrases(corpus: Corpus) -> dict[str, set[int]]:
+    assert corpus.tokens is not None
+    words = corpus.tokens[corpus.tokens.word.str.isalnum()]
     return {
         str(doc): {
             hash(tuple(text[at : at + _PHRASE])) for at in range(max(1, len(text) - _PHRASE))

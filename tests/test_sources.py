@@ -137,3 +137,14 @@ def test_a_mirror_is_checked_and_replaces_the_network(source, server, tmp_path, 
     with pytest.raises(DataUnavailable, match="does not match its checksum"):
         source.fetch()
     assert server.requests == []
+
+
+def test_a_file_can_be_pinned_by_its_git_blob_id(tmp_path, monkeypatch):
+    monkeypatch.setenv("REGLIB_MIRROR", str(tmp_path))
+    (tmp_path / "a" / "b").mkdir(parents=True)
+    source = Source("x", "a/b", "c", {"f": "ce013625030ba8dba906f756967f9e9ca394464a"})
+    (tmp_path / "a" / "b" / "f").write_bytes(b"hello\n")
+    assert source.fetch() == tmp_path / "a" / "b"
+    (tmp_path / "a" / "b" / "f").write_bytes(b"hullo\n")
+    with pytest.raises(DataUnavailable, match="does not match"):
+        source.fetch()

@@ -141,7 +141,8 @@ def compare_runs(
         notes.append(f"{' and '.join(np.array(labels)[twin == number])} make the same predictions.")
     if len(names) == 1:
         notes.append(
-            "There is one test document, so how much documents differ is taken from the prior, and macro-F1 holds for that document only."
+            "There is one test document, so how much documents differ is taken from the prior, "
+            "and macro-F1 holds for that document only."
         )
     elif len(names) < _FEW_DOCUMENTS:
         notes.append(

@@ -63,7 +63,10 @@ def sample(
 
     compiled = compile_model(model) if hasattr(model, "free_RVs") else model
     settings = {"chains": 4, "tune": 600, "save_warmup": False, "progress_bar": False}
-    trace = nutpie.sample(compiled, draws=draws, seed=seed, target_accept=target_accept, **settings)
+    for accept in (target_accept, 0.995):  # the usual cure for divergences is a smaller step
+        trace = nutpie.sample(compiled, draws=draws, seed=seed, target_accept=accept, **settings)
+        if not trace.sample_stats.diverging.any():
+            break
     trace.posterior = trace.posterior.drop_vars([n for n in trace.posterior if n.endswith("__")])
     return trace, diagnose(trace)
 

@@ -64,7 +64,8 @@ def new_chapter(root: Path, title: str) -> Path:
             f"cannot call a chapter {title!r}: use up to 60 letters, digits, spaces and hyphens"
         )
     project, name = Project(root), "-".join(title.lower().split())
-    contents = project.contents()
+    if not isinstance(contents := project.contents(), dict):
+        raise ReglibError("_toc.yml is not a table of contents")
     pages = [path for folder in ("notebooks", "book") for path in (project.root / folder).glob("*")]
     if taken := [path for path in pages if path.stem.lower() == name]:
         raise ReglibError(f"{taken[0]} exists already; choose another name")

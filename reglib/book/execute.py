@@ -3,12 +3,15 @@
 import logging
 import sys
 import tempfile
+from base64 import b64decode, b64encode
 from copy import deepcopy
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 import nbformat
 from nbformat.v4 import new_markdown_cell, new_notebook
+from PIL import Image
 
 from reglib.book.project import Chapter
 from reglib.book.results import FORMAT, MIME
@@ -92,6 +95,8 @@ def _tidy(notebook: nbformat.NotebookNode, chapter: Chapter, stamp: str) -> None
             if output.get("name") == "stderr":
                 print(f"{chapter.name}: {output.text}", end="", file=sys.stderr)
                 cell.outputs.remove(output)
+            elif picture := output.get("data", {}).get("image/png"):
+                output.data["image/png"] = _smaller(picture)
             elif message := output.get("data", {}).get(MIME):
                 record["results"] |= message.get("results", {})
                 record |= {key: value for key, value in message.items() if key != "results"}
@@ -121,3 +126,12 @@ def _tidy(notebook: nbformat.NotebookNode, chapter: Chapter, stamp: str) -> None
         "language_info": {"name": "python", "pygments_lexer": "ipython3"},
         "reglib": {"run": record},
     }
+
+
+def _smaller(picture: str) -> str:
+    """With a palette, a plot takes a third of the room."""
+    image = Image.open(BytesIO(b64decode(picture))).convert("RGB")
+    image.quantize(method=Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(
+        saved := BytesIO(), "PNG", optimize=True
+    )
+    return b64encode(saved.getvalue()).decode()

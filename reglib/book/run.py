@@ -58,9 +58,9 @@ class Run(SimpleNamespace):
 
     def split_by(self, slots: Mapping[str, pd.DataFrame], documents: int) -> dict[str, str]:
         """The protocol for each corpus. One with too few documents is split by mention, openly."""
-        protocols = dict.fromkeys(slots, self.protocol)
+        protocols = dict.fromkeys(slots, getattr(self, "protocol", "document"))
         for name, rows in slots.items():
-            if self.protocol == "document" and rows.doc.nunique() < documents:
+            if protocols[name] == "document" and rows.doc.nunique() < documents:
                 why = f"that takes {documents} documents. Its mentions are split instead"
                 not_available(name, {"a split by document": why})
                 protocols[name] = "mention"

@@ -133,3 +133,59 @@ def test_other_parameters_drop_the_interpretation(root, capsys, no_html):
     assert "Our reading" in b.read_text()
     assert record_of(b)["contradicted"]
     assert "left out" in nbformat.read(b, 4).cells[-1].outputs[0].data["text/markdown"]
+
+
+def test_another_corpus_gets_a_site_of_its_own(root, capsys, tmp_path):
+    write(root, "a", "from reglib import ReglibError\nraise ReglibError('It has no <b>roles</b>.')")
+    write(root, "b", "run.record(size=len(next(iter(run.corpora.values())).mentions))")
+    corpus, out = tmp_path / "my, <i>.csv", tmp_path / "site"
+    corpus.write_text("doc,chain,form,x\nd,a,name,1\nd,a,pronoun,2\nbad,a,nom,3\n")
+    flags = ["--corpus", str(corpus), "--out", str(out), "--features", "x"]
+    assert main(["book", str(root), *flags]) == 1
+    assert "document 'bad'" in capsys.readouterr().err
+
+    before = sorted(root.rglob("*"))
+    assert book(root, capsys, *flags, "--skip-malformed") == ["b", "a"]
+    assert sorted(root.rglob("*")) == before
+    a, b = ((out / "book" / f"{name}.html").read_text(encoding="utf-8") for name in "ab")
+    assert "does not apply to this corpus" in a
+    assert "&lt;b&gt;roles" in a
+    assert "my, &lt;i&gt;.csv" in b
+    assert "Our reading." not in b
+    assert str(tmp_path) not in b
+
+
+def test_out_spares_other_files_and_a_course_edition_has_no_answers(root, capsys, tmp_path):
+    notebook = nbformat.read(root / "notebooks" / "a.ipynb", 4)
+    notebook.cells.append(new_code_cell("print('the' + 'answer')", metadata={"tags": ["solution"]}))
+    nbformat.write(notebook, root / "notebooks" / "a.ipynb")
+    out = tmp_path / "site"
+    out.mkdir()
+    (out / "thesis.txt").write_text("mine")
+    assert main(["book", str(root), "--out", str(out)]) == 1
+    assert "holds other files" in capsys.readouterr().err
+
+    def has_answer():
+        return any(b"theanswer" in path.read_bytes() for path in out.rglob("*.*") if path.is_file())
+
+    (out / "thesis.txt").unlink()
+    book(root, capsys, "--out", str(out))
+    assert has_answer()
+    (out / "CNAME").write_text("mine")
+    assert book(root, capsys, "--out", str(out), "--no-solutions") == []
+    assert not has_answer()
+    assert (out / "CNAME").exists()
+
+
+def test_a_new_chapter_is_in_the_next_build(root, capsys):
+    (root / "_toc.yml").write_text("format: jb-book\nroot: book/index\n")
+    assert main(["new-chapter", "My hunch", str(root)]) == 0
+    for name, message in (
+        ("my-hunch", "exists already"),
+        ("index", "exists"),
+        ("../x", "cannot call"),
+    ):
+        assert main(["new-chapter", name, str(root)]) == 1
+        assert message in capsys.readouterr().err
+    assert book(root, capsys) == ["my-hunch"]
+    assert "With distance" in (root / "_build/html/book/my-hunch.html").read_text(encoding="utf-8")

@@ -12,6 +12,7 @@ import pytest
 
 from reglib.book.project import Project, read_notebook
 from reglib.book.results import record_of
+from reglib.cli import main
 from reglib.paths import bundled
 
 CHAPTERS = Project(bundled()).chapters()
@@ -30,7 +31,7 @@ def test_a_source_is_clean_and_its_defaults_are_the_published_values(chapter):
     seen = papermill.inspect_notebook(bundled("notebooks", f"{chapter.name}.ipynb"))
     (call,) = (
         node
-        for node in ast.walk(ast.parse(code[1].source))
+        for node in ast.walk(ast.parse(code[bool(seen)].source))
         if isinstance(node, ast.Call) and ast.unparse(node.func) == "start"
     )
     assert {name: ast.literal_eval(p["default"]) for name, p in seen.items()} == {
@@ -66,22 +67,22 @@ def test_a_misspelt_parameter_stops_the_run(tmp_path):
     assert error.value.evalue == "unknown parameter corpus. Accepted: corpora, protocol, folds"
 
 
-@each_chapter
-def test_a_chapter_runs_on_a_small_file_without_paragraphs(chapter, tmp_path, boat):
+def test_the_whole_study_runs_on_a_small_file_without_paragraphs(tmp_path, boat, capsys):
     text = boat.replace("# newpar\n", "")
-    path = tmp_path / "$my <text>$.conllu"
-    path.write_text(
-        "".join(text.replace("id = boat\n", f"id = {n}\n") for n in "abc"), encoding="utf-8"
-    )
-    notebook = run(
-        chapter.name, tmp_path, **{**chapter.declared.get("quick", {}), "corpora": str(path)}
-    )
-    for cell in notebook.cells:
-        for output in cell.get("outputs", []):
-            assert "published" not in cell.metadata.tags
-            assert output.get("name") != "stderr", output.text
-            for kind in ("text/html", "text/markdown"):
-                assert not re.search(r"(?<!\\)<text>", output.get("data", {}).get(kind, ""))
+    path, out = tmp_path / "$my <text>$.conllu", tmp_path / "site"
+    texts = (text.replace("id = boat\n", f"id = <text>{n}|$\n") for n in "abc")
+    path.write_text("".join(texts), encoding="utf-8")
+    assert main(["book", str(bundled()), "--quick", "--corpus", str(path), "--out", str(out)]) == 0
+    printed = capsys.readouterr()
+    assert not printed.err
+    refused = set(re.findall(r"(?m)^(.*): does not apply", printed.out))
+    assert refused == {"language-models", "human-variation", "findings"}
+    for chapter in Project(bundled(), out=out).chapters():
+        for cell in read_notebook(chapter.executed).cells:
+            assert "published" not in cell.metadata.get("tags", [])
+        page = (out / "book" / f"{chapter.name}.html").read_text(encoding="utf-8")
+        assert "<text>" not in page
+    assert "in context" in (out / "book" / "grec-revisited.html").read_text(encoding="utf-8")
 
 
 def test_a_wheel_makes_a_project_and_builds_it(tmp_path):
@@ -104,9 +105,10 @@ def test_a_wheel_makes_a_project_and_builds_it(tmp_path):
     assert where.stdout.strip() == str(site / "reglib" / "_bundled")
     assert python("-m", "reglib", "init", "mine").returncode == 0
     assert "already has" in python("-m", "reglib", "init", "mine").stderr
-    built = python("-m", "reglib", "book", "mine")
+    built = python("-m", "reglib", "book", "--out", "public")
     assert built.returncode == 0, built.stderr
     assert "first-study: executing" in built.stdout
     for chapter in CHAPTERS:
-        assert (project / "_build" / "html" / "book" / f"{chapter.name}.html").is_file()
+        assert (tmp_path / "public" / "book" / f"{chapter.name}.html").is_file()
+    assert (project / "notebooks" / "first-study.ipynb").is_file()
     assert sorted(site.rglob("*")) == installed

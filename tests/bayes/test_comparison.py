@@ -1,0 +1,159 @@
+"""The paired comparison, from Python and from the command line."""
+
+import json
+from io import StringIO
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from reglib import ReglibError, compare, load_corpus
+from reglib.bayes import SamplingWarning
+from reglib.bayes.comparison import compare_runs
+from reglib.cli import main
+from reglib.experiment import predict
+from reglib.scores import score, with_gold
+from reglib.splits import slots_of
+
+
+def simulated(seed, difference, documents=60, spread=0.1):
+    """Every slot is a pronoun, code 0. The systems disagree on 30%, more so one way in each text."""
+    random = np.random.default_rng(seed)
+    doc = np.repeat(np.arange(documents), random.integers(2, 40, documents))
+    gap = (difference + random.uniform(-1, 1, documents) * spread * np.sqrt(3))[doc]
+    luck = random.random(len(doc))
+    a = np.where(luck < 0.3, luck < (0.3 + gap) / 2, luck < 0.85)
+    runs = {"a": 1 - a[None], "b": 1 - (a ^ (luck < 0.3))[None]}
+    return pd.DataFrame({"doc": doc, "form": "pronoun"}), runs
+
+
+@pytest.mark.filterwarnings("ignore::reglib.bayes.SamplingWarning")
+def test_intervals_cover_a_known_difference():
+    covered = []
+    for seed in range(60):
+        draws = compare_runs(*simulated(seed, 0.03), seed=seed, draws=150).accuracy.draws
+        low, high = (draws.a - draws.b).quantile([0.1, 0.9])
+        covered.append(low < 0.03 < high)
+    assert 0.68 < np.mean(covered) < 0.92
+
+
+def test_documents_that_differ_widen_the_interval():
+    slots, runs = simulated(0, 0.0, spread=0.17)
+    clustered = compare_runs(slots, runs).pairs.iloc[0]
+    shuffled = compare_runs(slots.sample(frac=1, random_state=0), runs).pairs.iloc[0]
+    assert clustered.high - clustered.low > 1.3 * (shuffled.high - shuffled.low)
+    assert clustered.difference == pytest.approx(runs["b"].mean() - runs["a"].mean(), abs=0.002)
+
+
+def test_the_spread_of_seeds_counts():
+    slots, runs = simulated(0, 0.1, spread=0)
+
+    def width(*spoilt):
+        random = np.random.default_rng(0)
+        seeds = np.stack([runs["a"][0] | (random.random(len(slots)) < share) for share in spoilt])
+        row = compare_runs(slots, runs | {"a": seeds}).pairs.iloc[0]
+        return row.high - row.low
+
+    assert width(0, 0.1, 0.2) > 1.3 * width(0.1, 0.1, 0.1)
+
+
+def test_failed_sampling_is_loud(capsys):
+    with pytest.warns(SamplingWarning, match="effective sample size"):
+        assert compare_runs(*simulated(0, 0), draws=10).diagnostics.problems
+    assert main(["compare", "sample", "osu", "majority", "--draws", "10", "--json"]) == 0
+    out, err = capsys.readouterr()
+    assert "SAMPLING FAILED" in err
+    assert json.loads(out)["diagnostics"]["problems"]
+
+
+def test_each_check_can_fail():
+    import arviz as az
+
+    from reglib.bayes.sampling import diagnose
+
+    good, calm = np.random.default_rng(0).normal(size=(4, 500)), np.zeros((4, 500), bool)
+    assert not diagnose(az.from_dict({"x": good}, sample_stats={"diverging": calm})).problems
+    apart = {"x": good, "y": good + np.arange(4)[:, None]}
+    with pytest.warns(SamplingWarning, match="R-hat is.*2000 transitions diverged"):
+        diagnose(az.from_dict(apart, sample_stats={"diverging": ~calm}))
+
+
+def test_identical_predictions_are_equivalent_and_share_first_place():
+    found = compare("sample", ["osu", "osu", "majority"])
+    for measure in (found.accuracy, found.macro_f1):
+        assert measure.pairs.iloc[0][["difference", "p_equivalent"]].tolist() == [0, 1]
+        assert measure.systems.p_first.round(1).tolist() == [0.5, 0.5, 0]
+    assert "make the same predictions" in found.notes[0]
+    assert found.trace.posterior.difference.sel(system="osu", minus="majority").mean() > 0
+    # The majority never predicts two of the forms.
+    sample = load_corpus("sample")
+    expected = score(with_gold(predict([sample], ["majority"]), sample)).value["macro_f1"]
+    assert found.macro_f1.systems.value["majority"] == pytest.approx(expected, abs=0.01)
+
+
+def test_a_single_document_gives_a_wide_answer_and_says_why():
+    slots, runs = simulated(0, 0.05)
+    found = compare_runs(slots.assign(doc=0), runs)
+    assert found.pairs.high[0] - found.pairs.low[0] > 0.2
+    assert found.macro_f1.pairs.high[0] > found.macro_f1.pairs.low[0]
+    assert "one test document" in found.notes[0]
+
+
+@pytest.fixture
+def answers():
+    slots = slots_of(load_corpus("sample"), "test")
+    return pd.DataFrame({"mention": slots.mention, "predicted": slots.form})
+
+
+def test_exported_slots_come_back_as_a_file_that_a_spreadsheet_saved(tmp_path, capsys, answers):
+    assert main(["slots", "sample", "--split", "test"]) == 0
+    exported = pd.read_csv(StringIO(capsys.readouterr().out))
+    assert exported.mention.tolist() == answers.mention.tolist()
+    mine = answers[::-1].replace({"name": " Proper Name", "description": "COMMON"})
+    text = "My run, take 2\n\n" + mine.rename(columns=str.title).to_csv(sep=";", index=False)
+    (tmp_path / "mine.csv").write_text(text, encoding="utf-8-sig", newline="\r\n")
+    assert main(["compare", "sample", "majority", str(tmp_path / "mine.csv"), "--json"]) == 0
+    (pair,) = json.loads(capsys.readouterr().out)["pairs"]
+    assert (pair["a"], pair["p_worse"], pair["p_better"]) == ("majority", 1, 0)
+    assert pair["difference"] < -0.4
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda t: t[1:], r"no prediction \('painter:1'\)"),
+        (lambda t: pd.concat([t, t[:1]]), r"repeated ids \('painter:1'\)"),
+        (lambda t: t.replace("painter:1", "cook:999"), r"not test slots \('cook:999'\)"),
+        (lambda t: t.replace("name", "zero"), r"labels other than .* \('zero'\)"),
+        (lambda t: t.replace("name", None), "labels other than"),
+        (lambda t: t[["mention"]], "no column 'predicted'"),
+    ],
+)
+def test_faulty_predictions_are_named_and_refused(answers, spoil, message):
+    with pytest.raises(ReglibError, match=message):
+        compare("sample", {"mine": spoil(answers), "osu": "osu"})
+
+
+def test_other_bad_input_is_named():
+    for systems, rope, message in (
+        (["osu"], 0.01, "at least two"),
+        (["osu", "nope.csv"], 0.01, "no file nope.csv"),
+        (["osu", "udel"], 1, "rope must be"),
+    ):
+        with pytest.raises(ReglibError, match=message):
+            compare("sample", systems, rope)
+
+
+@pytest.mark.real
+@pytest.mark.parametrize("name", ["msr", "neg", "wsj"])
+def test_released_predictions_agree_with_a_document_bootstrap(name):
+    corpus, systems = load_corpus(name), ["published-roberta", "published-osu"]
+    found = compare(corpus, systems)
+    a, b = (with_gold(predict([corpus], [system]), corpus) for system in systems)
+    expected = score(a, minus=b)
+    assert not found.diagnostics.problems
+    assert np.allclose(found.accuracy.pair(*systems)[:3], expected.loc["accuracy"], atol=0.006)
+    assert found.macro_f1.pair(*systems).value == pytest.approx(
+        expected.value["macro_f1"], abs=0.01
+    )
+    assert (found.pairs.p_better[0] > 0.99) == (name == "wsj")

@@ -1,0 +1,233 @@
+"""A tiny encoder trained end to end, and slot alignment with the real tokenizers."""
+
+import json
+import random
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+import transformers
+
+from reglib import FORMS, ReglibError, load_corpus
+from reglib.cli import main
+from reglib.experiment import caveat, predict
+from reglib.language_models import MODELS, FineTuning, language_model_run, text_dataset
+from reglib.paths import bundled, cache_dir
+from reglib.readers.windows import ReleasedWindows
+from reglib.runs import read_run
+from reglib.sources import Source
+from reglib.systems import LanguageModel, fine_tuning
+from reglib.systems.encoder import SlotClassifier, cut_windows, load
+
+CUES = dict(zip(FORMS, ["smiled", "spoke", "left"], strict=True))
+STORED = FineTuning(train=False)
+
+
+@pytest.fixture(scope="module")
+def tiny(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tiny")
+    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "entity", "1", ".", *CUES.values()]
+    vocabulary = {word: number for number, word in enumerate(words)}
+    transformers.BertTokenizer(vocab=vocabulary, model_max_length=32).save_pretrained(folder)
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "num_attention_heads": 2, "intermediate_size": 32}
+    sizes |= {"initializer_range": 0.15, "hidden_dropout_prob": 0.0}
+    config = transformers.BertConfig(
+        vocab_size=len(words), num_hidden_layers=6, max_position_embeddings=32, **sizes
+    )
+    transformers.BertModel(config).save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.fixture
+def planted(read):
+    """A document's verb gives away the form of its slots, and nothing else does."""
+    forms = random.Random(0).choices(FORMS, k=90)
+    texts = (
+        f"# doc: d{n}\n" + f"[Ada|a {form}] {CUES[form]}.\n" * 3 for n, form in enumerate(forms)
+    )
+    return read("".join(texts))
+
+
+def fitted(tiny, data, **settings):
+    settings = {"rate": 2e-3, "epochs": 15, "steps": 0, "batch": 12} | settings
+    return LanguageModel(tiny, **settings).fit_with_dev(*data.part("train"), *data.part("dev"))
+
+
+@pytest.mark.parametrize("layers", [None, 2])
+def test_it_learns_a_planted_rule(tiny, planted, layers):
+    data = text_dataset(planted)
+    model = fitted(tiny, data, layers=layers)
+    assert model.score(*data.part("test")) == 1
+    lowest = model.network_.encoder.encoder.layer[0].output.dense.weight
+    untouched = torch.equal(lowest, load(tiny)[1].encoder.layer[0].output.dense.weight)
+    assert untouched == (layers is not None)
+
+
+def test_the_best_epoch_on_dev_is_kept(tiny, planted, monkeypatch):
+    data, seen = text_dataset(planted), []
+
+    def second_is_best(network, dev):
+        seen.append(fine_tuning.logits(network, dev[0]).softmax(1).numpy())
+        return {"dev_macro_f1": float(len(seen) == 2)}
+
+    monkeypatch.setattr(fine_tuning, "_test", second_is_best)
+    found = fitted(tiny, data, epochs=3, layers=2).predict_proba(data.part("dev")[0])
+    assert np.allclose(found, seen[1], atol=1e-5)
+    assert not np.allclose(found, seen[2], atol=1e-5)
+
+
+def test_an_interrupted_run_resumes_to_the_same_result(tiny, planted, monkeypatch, capsys):
+    data = text_dataset(planted)
+    whole = fitted(tiny, data, epochs=3, layers=2)
+    assert "will take about" in capsys.readouterr().err
+
+    def stop_after_first(message):
+        if message.startswith("Epoch 1"):
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
+        patched.setattr(fine_tuning, "_say", stop_after_first)
+        fitted(tiny, data, epochs=3, layers=2)
+    resumed = fitted(tiny, data, epochs=3, layers=2)
+    assert "Resuming after epoch 1 of 3" in capsys.readouterr().err
+    assert resumed.curve_ == whole.curve_
+    assert not list((cache_dir() / "checkpoints").iterdir())
+
+
+def test_cached_and_uncached_logits_agree(tiny, planted):
+    tokenizer, encoder = load(tiny)
+    network = SlotClassifier(encoder, 2, 0)
+    X = text_dataset(planted).X[:9].astype({"text": str})
+    X.iloc[:3, 0] += " spoke spoke"  # so that the others are padded
+    windows = cut_windows(X, tokenizer, 32)
+    plain = fine_tuning.logits(network, windows)
+    for window, states in zip(windows, network.frozen_output(windows), strict=True):
+        window.lower = states
+    torch.nn.init.zeros_(encoder.encoder.layer[0].output.dense.weight)  # no longer to be used
+    assert torch.allclose(fine_tuning.logits(network, windows), plain, atol=1e-5)
+
+
+def test_the_command_stores_a_run_and_best_averages_it(
+    tiny, planted, tmp_path, monkeypatch, capsys
+):
+    monkeypatch.chdir(tmp_path)
+    model = shutil.copytree(tiny, tmp_path / "model")
+    options = ["--model", str(model), "--epochs", "1", "--json"]
+    assert main(["evaluate", "text.txt", "--system", "roberta", "--store", *options]) == 0
+    assert json.loads(capsys.readouterr().out)["source"] == "stored"
+    (path,) = (tmp_path / "data" / "runs").iterdir()
+    assert [row["epoch"] for row in read_run(path).about["curve"]] == [1]
+
+    tuning = FineTuning(model=str(model), epochs=1, train=False)
+    found = predict([planted], ["roberta", "xgboost", "best"], tuning=tuning)
+    shares = found.pivot(index="mention", columns="system", values="p_name")
+    assert np.allclose(shares.best, (shares.roberta + shares.xgboost) / 2)
+
+    (model / "config.json").write_text((model / "config.json").read_text() + "\n")
+    with pytest.raises(ReglibError, match="no stored run matches"):
+        predict([planted], ["roberta"], tuning=tuning)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--system", "osu", "--preset", "full"], "--preset is for language models"),
+        (["--system", "bert", "--preset", "huge"], "Accepted: laptop, full, paper"),
+        (["--system", "bert", "--epochs", "0"], "cannot train for 0 epochs"),
+        (["--system", "bert", "--model", "."], "cannot be loaded"),
+    ],
+)
+def test_bad_options_are_named(options, message, capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert main(["evaluate", "sample", *options]) == 1
+    assert message in capsys.readouterr().err
+
+
+@pytest.mark.real
+@pytest.mark.parametrize("model", MODELS.values())
+def test_slots_are_aligned_with_a_real_tokenizer(model):
+    tokenizer = transformers.AutoTokenizer.from_pretrained(model)
+    names = ["Zoë Ångström", "ابن سينا", "Kryštof", "person 12", "O'Neil"]
+    text, rows = "", []
+    for number in range(700):  # about every offset from a window's edge occurs
+        name = names[number % len(names)]
+        rows.append((len(text), len(text) + len(name), name))
+        text += (
+            name + [" sang. ", ", then ", "\n", " (by the sea) "][number % 4] + "so " * (number % 3)
+        )
+    text += names[0]
+    rows.append((len(text) - len(names[0]), len(text), names[0]))
+    X = (
+        pd.DataFrame(rows, columns=["start", "end", "name"])
+        .assign(text=text)
+        .sample(frac=1, random_state=0)
+    )
+    assert len(tokenizer(text, verbose=False).input_ids) > 5000
+
+    windows = cut_windows(X, tokenizer, 512)
+    assert sorted(torch.cat([window.rows for window in windows]).tolist()) == list(range(len(X)))
+    for window in windows:
+        assert len(window.ids) <= 512
+        assert window.ids[[0, -1]].tolist() == [tokenizer.cls_token_id, tokenizer.sep_token_id]
+        for row, first, last in zip(window.rows.tolist(), window.first, window.last, strict=True):
+            name = X.name.iloc[row]
+            alone = [tokenizer(n, add_special_tokens=False).input_ids for n in (name, f" {name}")]
+            found = window.ids[first : last + 1].tolist()
+            assert found in alone or found == alone[1][1:]  # the space can be a token of its own
+            assert first > 100 or X.start.iloc[row] < 1000
+
+
+@pytest.mark.real
+@pytest.mark.parametrize(
+    ("name", "size"), [("msr", 1038), ("neg", 896), ("wsj", 2292), ("gum", 3112)]
+)
+def test_stored_runs_were_made_from_todays_text_and_cover_the_test_split(name, size):
+    corpus = load_corpus(name)
+    if name == "wsj" and not caveat(corpus, "roberta"):
+        pytest.skip("the training text has been fetched, so the stored runs do not apply")
+    for placeholders in ("names", "neutral"):
+        run = language_model_run(
+            corpus, "roberta", 0, FineTuning("laptop", placeholders, train=False)
+        )
+        assert run.about["text_checksum"] == text_dataset(corpus, placeholders).checksum
+        assert len(run.predictions) == run.predictions.mention.nunique() == size
+
+
+@pytest.mark.real
+def test_a_stored_wsj_run_is_found_without_reading_the_text(monkeypatch):
+    monkeypatch.setattr(ReleasedWindows, "fill", None)
+    monkeypatch.setattr(ReleasedWindows, "splits", ("dev", "test"))
+    corpus = load_corpus("wsj")
+    assert set(predict([corpus], ["bert"], tuning=STORED).source) == {"stored"}
+    assert "dev split only" in caveat(corpus, "best")
+
+
+@pytest.mark.real
+def test_wsj_trains_on_its_training_text_once_that_is_fetched(tmp_path):
+    corpus = load_corpus("wsj")
+    slots = corpus.mentions.query("split == 'train'")
+    annotation = {"gender": "male", "plurality": "singular", "entity": "Ada_Zed", "pre_context": []}
+    rows = [
+        annotation | {"id": m.partition("#")[0], "pos_context": [m, "."]} for m in slots.mention
+    ]
+    file = tmp_path / "Material/PLM/data/wsj_conll_split/train.json"
+    file.parent.mkdir(parents=True)
+    file.write_text(json.dumps(rows))
+
+    class Fetched(Source):
+        folder = tmp_path
+
+    training = Fetched("wsj-train", "mine/mine", str(tmp_path), {})
+    corpus.windows = ReleasedWindows("wsj", corpus.windows.source, training)
+    sizes = text_dataset(corpus).split.value_counts()
+    assert sizes.to_dict() == {"train": 20271, "dev": 2823, "test": 2292}
+    assert caveat(corpus, "roberta") is None
+
+
+def test_the_sample_has_stored_runs():
+    found = predict([load_corpus("sample")], ["bert", "best-no-gold"], tuning=STORED)
+    assert set(found.source) == {"stored"}
+    assert list(bundled("data", "runs").glob("sample.roberta.*"))
