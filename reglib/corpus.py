@@ -149,7 +149,9 @@ class Corpus:
             self.phrases = _typed(self.phrases, PHRASE_COLUMNS)
         repeated = self.mentions.mention[self.mentions.mention.duplicated()]
         if len(repeated):
-            raise ReglibError(f"{self.name}: the mention id {repeated.iloc[0]!r} is used twice")
+            raise ReglibError(
+                f"{self.name}: the mention id {repeated.iloc[0]!r} is used twice; it must be unique in the whole corpus"
+            )
 
     def __repr__(self) -> str:
         documents, mentions = self.mentions.doc.nunique(), len(self.mentions)

@@ -56,6 +56,14 @@ def estimator_of(system: str, seed: int = 0) -> System:
     return estimator.set_params(seed=seed) if "seed" in estimator.get_params() else estimator
 
 
+def job_of(system: str, seed: int, sets: dict[str, Dataset]) -> tuple[System, Dataset]:
+    """One of `SYSTEMS` with its dataset, unless that has none of the system's features."""
+    data = sets[SYSTEMS[system][1]]
+    if data.X.columns.empty and SYSTEMS[system][1] != "none":
+        raise SystemUnavailable(f"the corpus gives none of the features that {system} uses")
+    return estimator_of(system, seed), data
+
+
 def fit_predict(estimator: System, data: Dataset) -> pd.DataFrame:
     """Train on train, tune on dev, and predict test: `mention`, `predicted` and probabilities."""
     fitted = clone(estimator).fit_with_dev(*data.part("train"), *data.part("dev"))
@@ -99,7 +107,7 @@ def predict(
                     tables[key] = _released(corpus, name)
                 if partner in SYSTEMS:
                     sets, part = sets or datasets(corpus), (corpus.name, partner, one)
-                    job = (estimator_of(partner, one), sets[SYSTEMS[partner][1]])
+                    job = job_of(partner, one, sets)
                     if not retrain and (found := find_run(identity(corpus.name, partner, *job))):
                         tables[part] = found.predictions.assign(source="stored")
                     else:
@@ -133,7 +141,7 @@ def predict_across(
         raise ReglibError(
             f"{name} cannot be trained on another corpus. Accepted: {', '.join(SYSTEMS)}"
         )
-    job = (estimator_of(name, seed), transfer_datasets(source, target)[SYSTEMS[name][1]])
+    job = job_of(name, seed, transfer_datasets(source, target))
     return in_parallel(fit_predict, {name: job}, retrain)[name].assign(source="trained")
 
 
@@ -147,7 +155,7 @@ def store(
         raise ReglibError(f"{system} is a mean of two systems; store roberta instead")
     if system not in SYSTEMS:
         raise ReglibError(f"{system} is the authors' work, and cannot be trained or stored")
-    estimator, data = estimator_of(system, seed), datasets(corpus)[SYSTEMS[system][1]]
+    estimator, data = job_of(system, seed, datasets(corpus))
     tools, began = estimator.tools(), time.perf_counter()
     predictions = fit_predict(estimator, data)
     seconds = round(time.perf_counter() - began, 1)

@@ -2,16 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from reglib.corpus import FORMS, SPLITS, Corpus
+from reglib.datasets import datasets
 from reglib.errors import ReglibError
-from reglib.experiment import COMBINATIONS
-from reglib.features import FEATURES, feature_sets, left_out
+from reglib.experiment import COMBINATIONS, job_of
+from reglib.features import FEATURES, left_out
 from reglib.language_models import MODELS
 from reglib.readers import files_of, sources_of
+from reglib.readers.files import TABLE
+from reglib.readers.spreadsheet import read_spreadsheet
+from reglib.readers.table import COLUMNS, REQUIRED
 from reglib.recency import METRICS, unavailable
-from reglib.splits import standard_split
+from reglib.runs import find_run, identity
+from reglib.splits import unused_split
 from reglib.systems import SYSTEMS
 
 _LISTED = 10
@@ -43,7 +49,13 @@ def _read(corpus: Corpus, given: str) -> Iterator[str]:
     if len(slots) and (absent := [form for form in FORMS if form not in set(slots.form)]):
         yield f"no slot is a {' or a '.join(absent)}, so no system can learn or be scored on that form"
     if corpus.extra is not None:
-        yield f"your features: {', '.join(corpus.extra)}"
+        kinds = (
+            f"{c} ({'numbers' if v.dtype == float else 'categories'})"
+            for c, v in corpus.extra.items()
+        )
+        yield f"your features: {', '.join(kinds)}"
+    if nothing := sorted(set(mentions.chain) & {"NA", "N/A", "_", "-"}):
+        yield f"{nothing[0]!r} is read as a chain's id; give a mention without a chain an id of its own"
 
 
 def _left_out(corpus: Corpus, given: str) -> Iterator[str]:
@@ -51,14 +63,19 @@ def _left_out(corpus: Corpus, given: str) -> Iterator[str]:
     if not sources_of(given) and (ignored := files_of(given).ignored):
         more = f" and {len(ignored) - _LISTED:,} more" if len(ignored) > _LISTED else ""
         names = ", ".join(Path(file).name for file in ignored[:_LISTED])
-        yield f"files of another kind: {names}{more}"
+        yield f"other files: {names}{more}"
+    if not sources_of(given) and (files := files_of(given)).format is TABLE:
+        used = {*COLUMNS, *(() if corpus.extra is None else corpus.extra)}
+        with suppress(ReglibError):  # then the file is among the malformed
+            if unused := [c for c in read_spreadsheet(files.chosen[0], REQUIRED) if c not in used]:
+                yield f"columns that are not used (see --features): {', '.join(unused)}"
     rest = corpus.mentions.assign(alone=~corpus.mentions.duplicated(["doc", "chain"], keep=False))
     rest = rest[~rest.eligible]
     reasons = {
         "zeros, which have no form to predict": rest.form == "zero",
         "mentions that are no third-person pronoun, name or description": rest.form == "other",
         "mentions that are alone in their chain": rest.form.isin(FORMS) & rest.alone,
-        "appositions, predicatives and the like": rest.form.isin(FORMS) & ~rest.alone,
+        "appositions, predicatives, or marked as not eligible": rest.form.isin(FORMS) & ~rest.alone,
     }
     yield from (f"{why}: {rows.sum():,}" for why, rows in reasons.items() if rows.any())
     if len(rest):
@@ -67,24 +84,28 @@ def _left_out(corpus: Corpus, given: str) -> Iterator[str]:
 
 def _systems(corpus: Corpus) -> Iterator[str]:
     try:
-        sets = feature_sets(corpus)
-        split = standard_split(corpus.mentions[corpus.mentions.eligible])
+        sets = datasets(corpus)
     except ReglibError as error:
         yield f"none can be trained: {error}"
         return
+    split, features = sets["union"].split, sets["union"].X.columns
+    if remark := unused_split(corpus):
+        yield remark
     yield "slots by split: " + ", ".join(f"{name} {(split == name).sum():,}" for name in SPLITS)
     missing = {}
-    for name, (estimator, _) in SYSTEMS.items():
+    for name in SYSTEMS:
         try:
-            estimator.tools()
+            job = job_of(name, 0, sets)
+            if not find_run(identity(corpus.name, name, *job)):
+                job[0].tools()
         except ReglibError as error:
-            missing[name] = f"(unless a stored run matches) {error}"
+            missing[name] = str(error)
     if corpus.tokens is None and corpus.windows is None:
         missing |= dict.fromkeys([*MODELS, *COMBINATIONS], corpus.why_not("tokens"))
     yield from _available([*SYSTEMS, *MODELS, *COMBINATIONS], missing)
-    yield f"features: {sets['union'].shape[1]}"
-    yield from _because(left_out(corpus, sets["union"].columns))
-    if english := [name for name in sets["union"] if name in FEATURES and FEATURES[name].english]:
+    yield f"features: {len(features)}"
+    yield from _because(left_out(corpus, features))
+    if english := [name for name in features if name in FEATURES and FEATURES[name].english]:
         yield f"for English only: {', '.join(english)}; and {' and '.join(MODELS)}, without --model"
 
 

@@ -40,16 +40,23 @@ def folds(slots: pd.DataFrame, by: str = "document", seed: int = 0, k: int = 5) 
 def slots_of(corpus: Corpus, split: str) -> pd.DataFrame:
     """The eligible mentions of `train`, `dev`, `test` or `all`.
 
-    A corpus that is labelled `test` throughout, or has fewer than three documents, is all test:
-    nothing can be trained on it, but predictions made elsewhere can be scored.
+    Fewer than three documents are all test: nothing can be trained on them, but predictions made
+    elsewhere can be scored.
     """
     slots = corpus.mentions[corpus.mentions.eligible]
     if slots.empty:
         raise ReglibError(f"{corpus.name} has no eligible mention to predict")
-    whole = slots.doc.nunique() < 3 or set(slots.get("split", ())) == {"test"}
-    if split == "all" or (whole and split == "test"):
+    if split == "all" or (split == "test" and slots.doc.nunique() < 3):
         return slots
     return slots[standard_split(slots) == split]
+
+
+def unused_split(corpus: Corpus) -> str | None:
+    """A remark, if the corpus labels splits that `standard_split` cannot keep."""
+    given = set(corpus.mentions.get("split", pd.Series()).dropna())
+    if not given or {"train", "test"} <= given:
+        return None
+    return f"only {' and '.join(sorted(given))} is labelled, so the documents were split afresh"
 
 
 def fold_corpora(corpus: Corpus, k: int = 5) -> list[Corpus]:
@@ -91,7 +98,7 @@ def standard_split(slots: pd.DataFrame) -> pd.Series:
         split, shares = pd.Series("train", slots.index), {"test": 0.2, "dev": 1 / 8}
     if (count := slots.doc[split == "train"].nunique()) <= len(shares):
         raise ReglibError(
-            f"dividing documents into train, {' and '.join(sorted(shares))} takes at least "
+            f"the corpus is too small: dividing documents into train, {' and '.join(sorted(shares))} takes at least "
             f"{len(shares) + 1} with slots, and there are {count}"
         )
     for part, share in shares.items():

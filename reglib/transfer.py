@@ -23,7 +23,7 @@ def transfer_datasets(source: Corpus, target: Corpus) -> dict[str, Dataset]:
     reduced to subject, possessive and object. A feature is shared if both corpora have it, and at
     least half of its test values occur in training. Documents in `shared_documents` are left out.
     """
-    tested = slots_of(target, "test")
+    tested = _tested(target)
     parts = [slots_of(source, name).assign(split=name) for name in ("train", "dev")]
     taught = pd.concat(parts)
     taught = taught[~taught.doc.isin(shared_documents(source, target))]
@@ -46,13 +46,18 @@ def transfer_datasets(source: Corpus, target: Corpus) -> dict[str, Dataset]:
 
 
 def shared_documents(source: Corpus, target: Corpus) -> set[str]:
-    """The documents of `source` that are test documents of `target`, by wording or by mention ids."""
-    tested = slots_of(target, "test")
+    """The documents of `source` that are test documents of `target`, by wording or by ids."""
+    tested = _tested(target)
     if source.tokens is None or target.tokens is None:
-        return set(source.mentions.doc[source.mentions.mention.isin(tested.mention)])
+        return set(source.mentions.merge(tested, on=["doc", "mention", "chain", "form"]).doc)
     seen = set().union(*(_phrases(target).get(doc, ()) for doc in set(tested.doc)))
     own = _phrases(source)
     return {doc for doc, phrases in own.items() if len(phrases & seen) > _SHARED * len(phrases)}
+
+
+def _tested(corpus: Corpus) -> pd.DataFrame:
+    """A corpus that is labelled `test` throughout is tested whole."""
+    return slots_of(corpus, "all" if set(corpus.mentions.get("split", ())) == {"test"} else "test")
 
 
 @lru_cache(maxsize=8)

@@ -85,3 +85,9 @@ def test_exported_contexts_hold_no_answers(read):
 def test_licensed_text_is_never_exported(name):
     with pytest.raises(ReglibError, match="licensed"):
         slot_contexts(load_corpus(name))
+
+
+@pytest.mark.parametrize(("short", "long"), [("'d", "would"), ("’ll", "will"), ("'re", "are")])
+def test_a_contracted_verb_is_written_out(read, short, long):
+    corpus = read(f"[Ada|a name] ran.\n[She|a pronoun subject]{short} go.")
+    assert masked_texts(corpus).text.iloc[0] == f"entity 1 ran. entity 1 {long} go."

@@ -5,14 +5,12 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from reglib.cli.options import add_corpus, corpus_of
 from reglib.corpus import SPLITS
 from reglib.errors import ReglibError
 from reglib.masking import PLACEHOLDERS, slot_contexts
 from reglib.readers import CORPORA, load_corpus, sources_of
-from reglib.readers.spreadsheet import as_csv
+from reglib.readers.spreadsheet import as_csv, save_csv
 from reglib.recency import METRICS, recency_table
 from reglib.sources import sources
 
@@ -62,20 +60,27 @@ def _check(arguments: Namespace) -> None:
     corpus = load_corpus(arguments.corpus, arguments.features, skip_malformed=True)
     _print(report(corpus, arguments.corpus).encode())
     if corpus.skipped and not arguments.skip_malformed:
-        raise ReglibError(f"{corpus.skipped[0]}. Mend what is malformed, or add --skip-malformed")
+        raise ReglibError(
+            f"{corpus.skipped[0].rstrip('.')}. Mend what is malformed, or add --skip-malformed"
+        )
 
 
 def _mentions(arguments: Namespace) -> None:
     corpus = corpus_of(arguments)
     table = recency_table(corpus).reindex(columns=[*_IDENTITY, *METRICS])
-    _print(as_csv(pd.concat([table, corpus.extra], axis=1)))
+    if corpus.extra is not None:
+        table = table.join(corpus.extra.rename(columns=lambda c: f"own_{c}" if c in table else c))
+    _print(as_csv(table))
 
 
 def _slots(arguments: Namespace) -> None:
     table = slot_contexts(
         corpus_of(arguments), arguments.split, arguments.placeholders, arguments.context
     )
-    (arguments.out.write_bytes if arguments.out else _print)(as_csv(table))
+    if arguments.out:
+        save_csv(table, arguments.out)
+    else:
+        _print(as_csv(table))
 
 
 def _print(content: bytes) -> None:

@@ -17,7 +17,7 @@ from reglib.cli.options import add_corpus, add_scheduler, corpus_of, scheduler_o
 from reglib.corpus import PREDICTION_COLUMNS, Corpus
 from reglib.errors import ReglibError
 from reglib.readers import load_corpus
-from reglib.readers.spreadsheet import as_csv
+from reglib.readers.spreadsheet import save_csv
 
 _TUNING = ("preset", "placeholders", "model", "epochs")
 
@@ -57,7 +57,7 @@ def _evaluate(arguments: Namespace) -> None:
     from reglib.display import with_interval
     from reglib.experiment import caveat, system_name
     from reglib.scores import OVERALL, score, with_gold
-    from reglib.splits import fold_corpora
+    from reglib.splits import fold_corpora, unused_split
 
     system, seed = system_name(arguments.system), convert("seed", arguments.seed, 0)
     if arguments.out and not arguments.out.parent.is_dir():
@@ -68,9 +68,19 @@ def _evaluate(arguments: Namespace) -> None:
     with scheduler_of(arguments):
         predictions = _predictions(arguments, corpus, system, seed)
     if arguments.out:
-        arguments.out.write_bytes(as_csv(predictions[list(PREDICTION_COLUMNS)]))
+        save_csv(predictions[list(PREDICTION_COLUMNS)], arguments.out)
 
-    scores = score(with_gold(predictions, corpus)).loc[list(OVERALL)]
+    marked = with_gold(predictions, corpus)
+    scores, documents = score(marked).loc[list(OVERALL)], marked.doc.nunique()
+    remarks = [] if arguments.train_corpus else [unused_split(corpus)]
+    if documents < 10 and not arguments.json:
+        remarks.append(
+            f"the intervals resample only {documents} test documents, and may be far too narrow"
+        )
+    if arguments.features and system not in ("xgboost", "best"):
+        remarks.append(f"only xgboost and best use your features, and {system} does not")
+    for remark in filter(None, remarks):
+        print(f"Note: {remark}.", file=sys.stderr)
     source, count, note = predictions.source.iloc[0], len(predictions), caveat(corpus, system)
     if arguments.json:
         about = {"corpus": corpus.name, "system": system, "seed": seed, "source": source}
@@ -91,6 +101,7 @@ def _evaluate(arguments: Namespace) -> None:
 def _predictions(arguments: Namespace, corpus: Corpus, system: str, seed: int) -> pd.DataFrame:
     from reglib.experiment import COMBINATIONS, predict, predict_across, store
     from reglib.language_models import MODELS, FineTuning
+    from reglib.transfer import shared_documents
 
     chosen = {name: value for name in _TUNING if (value := getattr(arguments, name)) is not None}
     if chosen and system not in (*MODELS, *COMBINATIONS):
@@ -99,6 +110,10 @@ def _predictions(arguments: Namespace, corpus: Corpus, system: str, seed: int) -
         if arguments.store:
             raise ReglibError("a run with --train-corpus cannot be stored")
         source = load_corpus(arguments.train_corpus, arguments.features, arguments.skip_malformed)
+        if shared := shared_documents(source, corpus):
+            print(
+                f"Note: {len(shared)} training documents are tested, and left out.", file=sys.stderr
+            )
         return predict_across(source, corpus, system, seed, arguments.retrain)
     tuning = FineTuning(**chosen)
     if arguments.store:

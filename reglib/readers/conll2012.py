@@ -78,6 +78,11 @@ def _fill(document: Document, path: Path, sentences: list[list[Line]]) -> None:
             f"{document.origin}: the part-of-speech tags (column 5) are missing, and a mention's "
             "form is read from them. Tag the text, or give the forms in a mention table"
         )
+    if any(columns[4] in ("PROPN", "NOUN") for _, columns in lines):
+        raise ReglibError(
+            f"{document.origin}: column 5 has Universal Dependencies tags, and forms are read from "
+            "Penn Treebank tags. Use CorefUD, or a mention table"
+        )
     for count, sentence in enumerate(sentences, 1):
         try:
             leaves = constituents.parse([(row[3], row[4], row[5]) for _, row in sentence])

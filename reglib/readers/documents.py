@@ -105,7 +105,7 @@ def _checked(document: Document | Malformed, origins: dict[str, str]) -> Documen
 def _typed(column: pd.Series) -> pd.Series:
     """Numbers if every filled cell is one, with a decimal point or comma; otherwise categories."""
     text = column.astype("str").replace("", None)
-    known = text.mask(text.str.upper().isin(["NA", "NAN", "N/A"]))
+    known = text.mask(text.str.upper().isin(["NA", "NAN", "N/A", "-", "_"]))
     if known.dropna().str.fullmatch(r"[-+]?\d*[.,]?\d+([eE][-+]?\d{1,2})?").all():
         return known.str.replace(",", ".").astype(float)
     return text.str.casefold()

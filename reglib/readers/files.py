@@ -48,7 +48,7 @@ class Files:
         """A file that cannot be read at all counts as one malformed document."""
         if features and self.format is not TABLE:
             raise ReglibError(
-                f"only a mention table has feature columns; this is {self.format.name}"
+                f"only a mention table has feature columns, and {self.chosen[0]} is {self.format.name}"
             )
         for file in self.chosen:
             try:
@@ -61,6 +61,7 @@ def find_files(path: Path) -> Files:
     """Choose by the ending of the files' names."""
     found = visible_files(path) if path.is_dir() else [path]
     usable = [file for file in found if not file.name.startswith("~$")]  # Excel's lock files
+    usable = [file for file in usable if not _is_stray(file)] or usable
     by_format = {
         kind: files
         for kind in FORMATS
@@ -82,7 +83,20 @@ def find_files(path: Path) -> Files:
     return Files(kind, chosen, sorted(set(found) - set(chosen)))
 
 
-def _has_markup(file: Path) -> bool:
+def _head(file: Path) -> bytes:
     with file.open("rb") as opened:
-        head = opened.read(100_000)
+        return opened.read(100_000)
+
+
+def _is_stray(file: Path) -> bool:
+    """Metadata or predictions beside a corpus, with no trace of a corpus's own layout."""
+    traces = {".xml": rb"<TEXT", ".csv": rb"chain|form", ".tsv": rb"chain|form"}
+    trace = traces.get(file.suffix.lower())
+    return trace is not None and not re.search(
+        trace, _head(file).replace(b"\0", b""), re.IGNORECASE
+    )
+
+
+def _has_markup(file: Path) -> bool:
+    head = _head(file)
     return bool(re.search(rb"(?i)\|[^][|\n]{1,99}(pronoun|name|description)[^][|\n]{0,20}\]", head))

@@ -29,7 +29,7 @@ _PIECE = regex.compile(
       | \|(?P<label>[^][|]*)\]
       | (?P<stray>[]|])
       | \\(?P<escaped>[][|#\\])
-      | (?P<word>\d+(?:[.,]\d+)+ | ['’]s\b | \w+(?:(?:-|['’](?!s\b))\w+)* | \S)""",
+      | (?P<word>\d+(?:[.,]\d+)+ | ['’](?:s|d|ll|re|ve)\b | \w+(?:(?:-|['’](?!s\b))\w+)* | \S)""",
     regex.VERBOSE,
 )
 

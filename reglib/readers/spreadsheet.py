@@ -6,6 +6,8 @@ import re
 import zipfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
+from unicodedata import normalize
 
 import pandas as pd
 
@@ -27,7 +29,7 @@ def read_spreadsheet(path: Path, required: Sequence[str]) -> pd.DataFrame:
     body: dict[int, list[str]] = {}
     nearest: list[str] = []
     for line, raw in rows:
-        cells = [re.sub(f"^'(?='*{_FORMULA})", "", cell.strip()) for cell in raw]
+        cells = [re.sub(f"^'(?='*{_FORMULA})", "", normalize("NFC", cell).strip()) for cell in raw]
         if not header:
             names = [cell.casefold() for cell in cells]
             nearest = max(nearest, names, key=lambda found: len(set(found) & set(required)))
@@ -76,8 +78,11 @@ def _lines(path: Path, required: Sequence[str]) -> Rows:
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     try:
         for cells in reader:
-            if any(separator in cell and "\n" in cell for cell in cells[-1:]):
-                raise csv.Error("a quotation mark is not closed")
+            # A cell may hold a line break, but not a whole row's worth of separators too.
+            if any(
+                "\n" in cell and cell.count(separator) >= header.count(separator) for cell in cells
+            ):
+                raise csv.Error("a quotation mark is not closed, and would swallow the next row")
             yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:
@@ -86,19 +91,16 @@ def _lines(path: Path, required: Sequence[str]) -> Rows:
 
 def _sheet(path: Path, required: Sequence[str]) -> Rows:
     """The one worksheet that has the required columns, or else the first."""
-    import openpyxl
-
     try:
         with zipfile.ZipFile(path) as archive:
             check_size(path, sum(member.file_size for member in archive.infolist()))
-        with path.open("rb") as file:
-            book = openpyxl.load_workbook(file, read_only=True, data_only=True)
-            sheets = {
-                sheet.title: [["" if v is None else str(v) for v in row] for row in sheet.values]
-                for sheet in book.worksheets
-            }
+        values, formulas = (_cells(path, computed) for computed in (True, False))
     except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError) as error:
         raise ReglibError(f"{path} is not an xlsx workbook: {error}") from error
+    sheets = {
+        title: [["" if value is None else str(value) for value in row] for row in rows]
+        for title, rows in values.items()
+    }
     fitting = [
         title
         for title, rows in sheets.items()
@@ -106,4 +108,30 @@ def _sheet(path: Path, required: Sequence[str]) -> Rows:
     ]
     if len(fitting) > 1:
         raise ReglibError(f"{path}: the sheets {' and '.join(fitting)} each hold a table; keep one")
-    yield from enumerate(sheets[(fitting or list(sheets))[0]], 1)
+    title = (fitting or list(sheets))[0]
+    for line, (row, typed) in enumerate(zip(sheets[title], formulas[title], strict=True), 1):
+        if any(
+            not cell and str(f).startswith("=") and '""' not in f
+            for cell, f in zip(row, typed, strict=True)
+        ):
+            raise ReglibError(
+                f"{path}, line {line}: a formula has no saved value; open the file and save it again"
+            )
+        yield line, row
+
+
+def _cells(path: Path, computed: bool) -> dict[str, list[tuple[Any, ...]]]:
+    import openpyxl
+
+    with path.open("rb") as file:
+        sheets = openpyxl.load_workbook(file, read_only=True, data_only=computed).worksheets
+        for sheet in sheets:
+            sheet.reset_dimensions()  # some programs state them wrongly
+        return {sheet.title: list(sheet.values) for sheet in sheets}
+
+
+def save_csv(table: pd.DataFrame, path: Path) -> None:
+    """Write `as_csv` to a file whose name does not promise a workbook."""
+    if path.suffix.lower() in (".xlsx", ".xls"):
+        raise ReglibError(f"only CSV is written; call the file {path.with_suffix('.csv').name}")
+    path.write_bytes(as_csv(table))

@@ -44,7 +44,7 @@ def role(head: Node) -> str | None:
     relation = _relation(head)
     if not relation:
         return None
-    if relation.endswith(":poss"):
+    if relation.endswith(":poss") or (relation == "det" and head.feats["Poss"] == "Yes"):
         return "possessive"
     return _ROLES.get(relation.partition(":")[0], "other")
 

@@ -15,6 +15,7 @@ from reglib.readers.spreadsheet import read_spreadsheet
 REQUIRED = ("doc", "chain", "form")
 
 _POSITIONS = ("sentence", "paragraph", "start", "end")
+COLUMNS = (*REQUIRED, *_POSITIONS, "role", "semcat", "genre", "split", "mention", "eligible")
 _ROLES = dict.fromkeys(["subj", "np-subj", "nsubj"], "subject")
 _ROLES |= dict.fromkeys(["obj", "np-obj", "dobj", "iobj"], "object")
 _ROLES |= dict.fromkeys(["poss", "subj-det"], "possessive") | {"obl": "oblique"}

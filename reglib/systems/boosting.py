@@ -78,4 +78,6 @@ class XGBoost(System):
         import xgboost
 
         labels = None if y is None else form_codes(y)
-        return xgboost.DMatrix(self.categories_.transform(X), labels, enable_categorical=True)
+        table = self.categories_.transform(X)
+        table.columns = [f"f{n}" for n in range(table.shape[1])]  # it refuses names such as rt[ms]
+        return xgboost.DMatrix(table, labels, enable_categorical=True)

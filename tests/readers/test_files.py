@@ -106,10 +106,10 @@ def test_a_folder_is_read_in_its_own_format(tmp_path, capsys):
     report = capsys.readouterr().out
     for expected in (
         "format: mention table",
-        "files of another kind: README.txt",
+        "other files: README.txt",
         "no slot is a description",
         "not available, because it has no sentence numbers: sentences,",
-        "none can be trained: dividing documents",
+        "none can be trained: the corpus is too small",
     ):
         assert expected in report
     (tmp_path / "b.txt").write_text(MARKUP)

@@ -134,3 +134,37 @@ def test_distances_agree_with_counting_by_hand(read, steps):
         if earlier:
             assert table.markables[at] == at - earlier[-1] - 1
             assert table.sentences[at] == sentences[at] - sentences[earlier[-1]]
+
+
+def test_a_line_break_in_a_cell_is_fine_but_a_swallowed_row_is_not(read):
+    notes = 'doc,chain,form,note\nd,a,name,"first, I think\nsecond"\nd,a,pronoun,\n'
+    assert len(read(notes, "m.csv").mentions) == 2
+    with pytest.raises(ReglibError, match="line 2: a quotation mark is not closed"):
+        read('doc\tchain\ttext\tform\nd\ta\t"Nora\tname\nd\ta\ther"\tpronoun\n', "m.tsv")
+
+
+def test_an_accent_typed_in_two_ways_is_one_chain(read):
+    assert read(
+        "doc,chain,form\nd,Jos\xe9,name\nd,Jose\u0301,name\n", "m.csv"
+    ).mentions.eligible.all()
+
+
+def test_a_formula_without_its_value_is_refused(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["doc", "chain", "form", "sentence"], ["d", "a", "name", "=ROW()"]):
+        book.active.append(row)
+    book.save(tmp_path / "m.xlsx")
+    with pytest.raises(ReglibError, match="line 2: a formula has no saved value"):
+        load_corpus(tmp_path / "m.xlsx")
+
+
+def test_the_barest_table_runs_what_it_can_and_says_the_rest(tmp_path, capsys):
+    rows = [f"d{n},a,{form},{n},test,x" for n in range(9) for form in ("name", "pronoun")]
+    (tmp_path / "m.csv").write_text("\n".join(["doc,chain,form,rt[ms],split,sent", *rows]))
+    evaluate = ["evaluate", str(tmp_path), "--features", "rt[ms]", "--out", str(tmp_path / "p.csv")]
+    assert main([*evaluate, "--system", "xgboost"]) == 0
+    assert "only test is labelled" in capsys.readouterr().err
+    assert main([*evaluate, "--system", "cnts"]) == 1
+    assert "gives none of the features" in capsys.readouterr().err
+    assert main(["check", str(tmp_path)]) == 0
+    assert "not used (see --features): rt[ms], sent" in capsys.readouterr().out
