@@ -61,7 +61,7 @@ def main() -> None:
                 text = "\n".join(texts).replace("# newdoc id = ", f"# newdoc id = {copy}-")
                 (corpus / f"{copy}.conllu").write_text(text, encoding="utf-8")
             print(f"{f'GUM x {copies}':14}{watched(corpus)}", flush=True)
-        for copies in (11, 110):
+        for copies in (14, 140):
             # One text over and over, so that its chains run through the whole document.
             path = Path(scratch, f"long-{copies}.conllu")
             again = re.sub(r"# newdoc.*\n", "", texts[0])

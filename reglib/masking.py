@@ -58,15 +58,16 @@ def masked_texts(corpus: Corpus, placeholders: str | None = None) -> pd.DataFram
     mentions = written.mentions[written.mentions.start.notna()]
     mentions = mentions[mentions.eligible | (mentions.form == "zero")]
     by_document = dict(iter(mentions.groupby("doc", sort=False)))
+    texts: dict[str, int] = {}  # numbered here, as pandas would read a whole text for every slot
     rows = [
-        (doc, *row)
+        (doc, mention, texts.setdefault(text, len(texts)), start, end)
         for doc, tokens in written.tokens.groupby("doc", sort=False)
         if doc in by_document
-        for row in _Document(tokens, by_document[doc], placeholders).rows()
+        for mention, text, start, end in _Document(tokens, by_document[doc], placeholders).rows()
     ]
-    table = pd.DataFrame(rows, columns=["doc", "mention", "text", "start", "end"], dtype=object)
-    table = table.astype({"doc": "str", "mention": "str", "start": int, "end": int})
-    table["text"] = pd.Categorical.from_codes(*pd.factorize(table.text))
+    table = pd.DataFrame(rows, columns=["doc", "mention", "text", "start", "end"])
+    table = table.astype({"doc": "str", "mention": "str", "text": int, "start": int, "end": int})
+    table["text"] = pd.Categorical.from_codes(table.text, list(texts))
     slots = corpus.mentions.loc[corpus.mentions.eligible, ["doc", "mention"]]
     return slots.merge(table).set_index(["doc", "mention"])
 

@@ -85,6 +85,25 @@ def test_the_whole_study_runs_on_a_small_file_without_paragraphs(tmp_path, boat,
     assert "in context" in (out / "book" / "grec-revisited.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.skipif(not bundled(".git").exists(), reason="needs a git checkout")
+def test_an_install_from_git_carries_the_book_and_its_runs(tmp_path):
+    options = ["--quiet", "--no-deps", "--no-build-isolation", "--target", tmp_path]
+    install = [sys.executable, "-m", "pip", "install", *options, f"git+{bundled().as_uri()}"]
+    subprocess.run(install, check=True)
+    code = "from reglib.cli import main; main('evaluate sample --system roberta'.split())"
+    found = subprocess.run(
+        [sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert "stored predictions" in found.stdout, found.stderr
+    for part in (
+        "_toc.yml",
+        "notebooks/findings.ipynb",
+        "book/commands.md",
+        "data/sample/news.txt",
+    ):
+        assert (tmp_path / "reglib" / "_bundled" / part).is_file()
+
+
 def test_a_wheel_makes_a_project_and_builds_it(tmp_path):
     build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
     subprocess.run(build, cwd=bundled(), check=True)
