@@ -84,5 +84,7 @@ def test_every_page_fits_a_phone_and_its_links_lead_somewhere(page, site, html):
         ):
             if link.startswith(site):
                 parts = urlsplit(link)
-                target = (html / unquote(parts.path[1:])).read_text(encoding="utf-8")
-                assert not parts.fragment or f'id="{unquote(parts.fragment)}"' in target, link
+                target = (html / unquote(parts.path[1:])).read_bytes()
+                assert not parts.fragment or f'id="{unquote(parts.fragment)}"'.encode() in target, (
+                    link
+                )
