@@ -25,9 +25,7 @@ def scratch_cache(tmp_path_factory):
 def data_access(request, monkeypatch, scratch_cache):
     """Tests marked `real` use the data on this machine. The rest get neither mirror nor cache."""
     if request.node.get_closest_marker("real"):
-        if not all(
-            source.is_local() or source.name == "wsj-train" for source in sources().values()
-        ):
+        if not all(source.is_local() or source.on_request for source in sources().values()):
             pytest.skip("needs the real corpora: run `reglib fetch`, or set REGLIB_MIRROR")
     else:
         monkeypatch.delenv("REGLIB_MIRROR", raising=False)
