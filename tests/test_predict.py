@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from sklearn.dummy import DummyClassifier
 
-from reglib import ReglibError, compare, load_corpus, subsequent_slots
+from reglib import ReglibError, SystemUnavailable, compare, load_corpus, subsequent_slots
 from reglib.disk.paths import bundled
 from reglib.evaluation import evaluate
 from reglib.experiment import FineTuning, estimator_of, predict, read_run, store
@@ -173,3 +173,11 @@ def test_the_slots_of_wsj_are_its_clean_features():
     assert list(test) == ["mention", "doc", *datasets(wsj)["no-gold"].X]
     assert not {"form", "antecedent_form", "previous_form", "markables_to_full_np"} & set(test)
     assert list(dev) == [*test, "form"]
+
+
+def test_a_system_whose_package_is_missing_is_unavailable(sample):
+    class Wanting(MaximumEntropy):
+        packages = ("no-such-package",)
+
+    with pytest.raises(SystemUnavailable, match="pip install no-such-package"):
+        predict(sample, {"mine": (Wanting(), "osu")})

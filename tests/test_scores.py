@@ -102,3 +102,9 @@ def test_the_released_predictions_give_table_3(name):
         ours = 100 * score(own.drop(columns="system")).value[list(OVERALL)]
         ours["weighted_f1"] = round(ours["weighted_f1"], 1)  # as it is printed
         assert ours.tolist() == pytest.approx(printed[system][list(OVERALL)].tolist(), abs=0.02)
+
+
+def test_gold_forms_in_some_rows_only_are_refused():
+    rows = marked(*[RIGHT] * 6)
+    with pytest.raises(ReglibError, match="2 of the 12 rows have no gold form"):
+        evaluate(rows.assign(gold=rows.gold.mask(rows.doc == 0)))

@@ -40,15 +40,13 @@ def literal(text: object) -> str:
 
 def not_available(corpus: str, reasons: Mapping[str, str]) -> None:
     """Say what a corpus cannot give, and why. Things with the same reason share a sentence."""
-    for why in dict.fromkeys(reasons.values()):
-        things = listed(what for what in reasons if reasons[what] == why)
-        say(f"For {named(corpus)} we leave out {things}, because {why}.")
+    for why, things in by_reason(reasons).items():
+        say(f"For {named(corpus)} we leave out {listed(things)}, because {why}.")
 
 
-def by_reason(reasons: Mapping[str, str]) -> list[tuple[str, str]]:
-    """The things that share a reason, as one phrase, and that reason."""
-    distinct = dict.fromkeys(reasons.values())
-    return [(", ".join(k for k in reasons if reasons[k] == why), why) for why in distinct]
+def by_reason(reasons: Mapping[str, str]) -> dict[str, list[str]]:
+    """Each reason, with the things that share it."""
+    return {why: [what for what in reasons if reasons[what] == why] for why in reasons.values()}
 
 
 def with_interval(score: pd.Series, style: str = ".1f", scale: float = 100) -> str:

@@ -72,6 +72,11 @@ def evaluate(
         rows = rows if gold is None else with_gold(rows, gold, by)
         if lacking := [c for c in ("mention", "predicted", "doc", "gold", *by) if c not in rows]:
             raise ReglibError(f"neither the predictions nor their corpus have {lacking[0]!r}")
+        if blank := rows.gold.isna().sum():
+            raise ReglibError(
+                f"{blank} of the {len(rows)} rows have no gold form. Drop the column `gold` and give "
+                "the corpus, and the forms are taken from there"
+            )
         once = list({"system", "seed", "mention", *by} & set(rows))
         if len(twice := rows[rows.duplicated(once)]):
             raise ReglibError(f"{twice.mention.iloc[0]!r} is predicted twice by a system and seed")

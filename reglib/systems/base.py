@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 
-from reglib.errors import ReglibError
+from reglib.errors import ReglibError, SystemUnavailable
 from reglib.forms import FORMS, form_codes, forms_of
 from reglib.systems.expected import Expected
 
@@ -54,7 +54,10 @@ class System(ClassifierMixin, BaseEstimator, ABC):
 
     def tools(self) -> dict[str, str]:
         """The versions of what it needs. Fails if any of that is missing."""
-        return {name: version(name) for name in self.packages}
+        try:
+            return {name: version(name) for name in self.packages}
+        except PackageNotFoundError as error:
+            raise SystemUnavailable(f"it needs a package: pip install {error.name}") from None
 
     def weights(self) -> str:
         """A digest of what it starts from, if its settings do not say all of that."""

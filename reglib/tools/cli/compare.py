@@ -42,8 +42,8 @@ def compare(arguments: Namespace) -> None:
             print(f"Note: {note}", file=sys.stderr)
     else:
         print(f"{corpus.name}: {count:,} test mentions in {len(found.outcomes.sizes):,} documents")
-        for systems, track in by_reason(found.tracks):
-            print(f"Track {track}: {systems}")
+        for track, systems in by_reason(found.tracks).items():
+            print(f"Track {track}: {', '.join(systems)}")
         _show("Accuracy", found.accuracy)
         _show("Macro-F1", found.macro_f1)
         print("", *found.notes, *filter(None, [found.diagnostics]), sep="\n")

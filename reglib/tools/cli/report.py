@@ -219,4 +219,5 @@ def _available(names: list[str], missing: Mapping[str, str]) -> Iterator[str]:
 
 
 def _because(missing: Mapping[str, str]) -> Iterator[str]:
-    return (f"not available, because {why}: {names}" for names, why in by_reason(missing))
+    for why, names in by_reason(missing).items():
+        yield f"not available, because {why}: {', '.join(names)}"
