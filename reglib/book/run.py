@@ -238,7 +238,7 @@ def start(namespace: dict[str, Any], written_for: str = "") -> Run:
     if not run.published:
         shown = _as_recorded(namespace, values) | {"corpora": ", ".join(run.corpora)}
         settings = "; ".join(f"`{name}` is {literal(shown[name])}" for name in changed)
-        settings = settings or f"the parameters cell has been edited, and has the code {run.code}"
+        settings = settings or "the parameters are not the published ones"
         run._unpublish(f"In this run {settings}")
     if fewer := [name for name in _TRAINING if name in changed and values[name] < defaults[name]]:
         say(

@@ -29,6 +29,7 @@ def test_the_homework_on_the_sample_needs_no_data_and_says_what_it_has(tmp_path,
 
     project = Project(bundled(), parameters={"corpora": "sample"}, apart=True)
     execute(chapter := project.chapter("human-variation"))
+    assert chapter.corpora == ["sample"]  # so a build fetches nothing for it
     assert "The answers in this run are invented" in str(
         [cell.get("outputs") for cell in read_notebook(chapter.executed).cells]
     )

@@ -69,8 +69,8 @@ class Chapter:
         if self.declared.get("unless_writers"):
             if not self.project.corpus:  # as in papermill, `corpora` may be what it trains on
                 return None
-            forms, parser = map(self.overrides.get, ("forms", "parser"))
-            corpus, _ = audited(self.corpora[0], "", True, forms, "", parser)
+            forms, parser, rename = map(self.overrides.get, ("forms", "parser", "rename"))
+            corpus, _ = audited(self.corpora[0], "", True, forms, "", parser, rename)
             if len(writer_counts(corpus)):
                 return None
         return self.declared.get("published_only")
@@ -89,6 +89,8 @@ class Chapter:
 
     def _needs(self) -> list[str]:
         """`needs`, less what is only the default of another parameter that this build changes."""
+        if self.declared.get("unless_writers") and self.overrides.get("corpora") == "sample":
+            return []  # the sample comes with invented answers
         own = self.defaults
         replaced = [
             default.value
