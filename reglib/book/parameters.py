@@ -21,6 +21,7 @@ READING = {
     "forms": "three",
     "columns": "",
     "parser": "",
+    "rename": "",
 }
 """Parameters that every chapter with `corpora` takes without declaring them, and their defaults."""
 

@@ -81,3 +81,19 @@ def test_a_site_quotes_the_corpus_only_when_asked(tmp_path, options):
     assert main(["book", str(project), "--corpus", str(path), "--out", str(out), *options]) == 0
     quoting = [f for f in out.rglob("*") if f.is_file() and b"zqzq" in f.read_bytes()]
     assert bool(quoting) == bool(options)
+
+
+def test_a_table_with_other_column_names_serves_the_book_and_predict(tmp_path, capsys):
+    name, text, _ = table(None)
+    (path := tmp_path / name).write_text(text.replace("doc,chain,", "story,entity,", 1))
+    rename, out = ["--rename", "story=doc,entity=chain"], tmp_path / "site"
+    only = ["--only", "first-study", "--out", str(out)]
+    assert main(["book", str(bundled()), "--corpus", str(path), *rename, *only]) == 0
+    page = (out / "book" / "first-study.html").read_text(encoding="utf-8")
+    assert "does not apply" not in capsys.readouterr().out and "story=doc" in page
+
+    (gaps := tmp_path / "gaps.txt").write_text(
+        "[Nora|n name subject] left, and [?|n ? subject] ran."
+    )
+    assert main(["predict", str(gaps), "--train-corpus", str(path), *rename]) == 0
+    assert "Nora left, and [n: " in capsys.readouterr().out

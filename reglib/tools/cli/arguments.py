@@ -27,9 +27,8 @@ def corpus_of(arguments: Namespace, given: str | None = None) -> Corpus:
     """Load the command's corpus, or the one `given`, and say what was skipped or looks wrong."""
     _check_format(arguments)
     about = "" if given is None else f"{given}: "
-    # Of a command's two corpora, only the first has its columns renamed.
-    is_own = given is None or given in getattr(arguments, "corpora", ())
-    rename = getattr(arguments, "rename", None) if is_own else None
+    # Beside a corpus to test on, the one to train on keeps the names of its columns.
+    rename = None if given and "corpus" in arguments else arguments.rename
     given = arguments.corpus if given is None else given
     reading = (arguments.features, arguments.skip_malformed, arguments.forms, arguments.columns)
     corpus, remarks = audited(given, *reading, arguments.parser, rename)

@@ -24,10 +24,12 @@ def book(arguments: Namespace) -> None:
     shipped = (out or export) and not arguments.project and not (root / "_toc.yml").exists()
     reading = {"feature_columns": arguments.features, "skip_malformed": arguments.skip_malformed}
     reading |= {"forms": arguments.forms, "columns": anchored("columns", arguments.columns)}
-    reading |= {"parser": anchored("parser", arguments.parser), "with_text": arguments.with_text}
+    reading |= {"parser": anchored("parser", arguments.parser), "rename": arguments.rename}
+    reading |= {"with_text": arguments.with_text}
     if arguments.corpus is None and any(reading.values()):
         raise ReglibError(
-            "--features, --columns, --forms, --parser, --skip-malformed and --with-text go with --corpus"
+            "--features, --columns, --rename, --forms, --parser, --skip-malformed and --with-text "
+            "go with --corpus"
         )
     if arguments.corpus is not None and not (out or export):
         raise ReglibError("--corpus needs --out DIR, the folder for that corpus's book")

@@ -32,7 +32,7 @@ def predict(arguments: Namespace) -> None:
 def _training_corpus(arguments: Namespace) -> Corpus | str:
     """A named corpus without options is passed by its name, since a cached fit needs no more."""
     options = (arguments.skip_malformed, arguments.forms, arguments.columns, arguments.parser)
-    if arguments.train_corpus in CORPORA and not any(options):
+    if arguments.train_corpus in CORPORA and not (any(options) or arguments.rename):
         return arguments.train_corpus
     return corpus_of(arguments, arguments.train_corpus)
 

@@ -17,12 +17,11 @@ def parser() -> ArgumentParser:
     root = ArgumentParser("reglib", description="Referential form selection.")
     root.add_argument("--version", action="version", version=f"reglib {version('reglib')}")
     commands = root.add_subparsers(required=True, metavar="COMMAND")
-    reading, names, cluster, own, values = (ArgumentParser(add_help=False) for _ in range(5))
-    names.add_argument("--rename", metavar="OLD=NEW", help="read a table's columns by other names")
-    corpus = ArgumentParser(add_help=False, parents=[names])
+    reading, corpus, cluster, own, values = (ArgumentParser(add_help=False) for _ in range(5))
     add = reading.add_argument_group("reading your own corpus").add_argument
     add("--features", default="", metavar="A,B", help="columns of a table to use as features")
     add("--columns", default="", metavar="FILE", help="attach your own, by mention or by chain")
+    add("--rename", metavar="OLD=NEW", help="read a table's columns by other names")
     add("--skip-malformed", **_FLAG, help="leave out documents that cannot be read")
     add("--forms", metavar="SET", help="three (the default), two, four, fine, own, or A=X,B=Y")
     add("--parser", default="", metavar="NAME", help="a spaCy pipeline, for chains without forms")
@@ -140,9 +139,7 @@ def parser() -> ArgumentParser:
     add("--json", **_FLAG, help="print the result as JSON")
     add("--latex", **_FLAG, help="print the result as LaTeX tables")
 
-    add = command(
-        "regress.regress", "estimate how much each factor matters", reading, names, own, figure
-    )
+    add = command("regress.regress", "estimate how much each factor matters", reading, own, figure)
     add("corpora", nargs="+", metavar="CORPUS", help="corpora or tables of answers")
     add("formula", metavar="FORMULA", help='such as "pronoun ~ distance + role"')
     add("--by", metavar="A,B", help="plot the predicted probability at each value of these")
