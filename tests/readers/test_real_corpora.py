@@ -1,6 +1,6 @@
 import pytest
 
-from reglib import METRICS, antecedents, load_corpus, recency_table, subsequent_slots
+from reglib import METRICS, antecedents, factors, load_corpus, recency_table, subsequent_slots
 from reglib.evaluation import evaluate
 from reglib.experiment.sweeps import sweep
 from reglib.readers.corpora.rds import read_table
@@ -42,6 +42,8 @@ def test_wsj():
         "pronoun": 6987,
         "description": 6959,
     }
+    assert everything.mentions.semcat.value_counts().to_dict() == {"other": 20635, "person": 9804}
+    assert 0.2 < factors(everything).animate.mean() < 0.5
     assert set(unavailable(everything)) == {
         *("words", "words_5bins", "words_3bins", "noun_phrases", "paragraphs")
     }

@@ -1,4 +1,9 @@
-"""The Wall Street Journal part of OntoNotes. Its text is licensed, and no column of it is read."""
+"""The Wall Street Journal part of OntoNotes. Its text is licensed, and no column of it is read.
+
+Without word positions, `markables` counts the rows between antecedent and slot. That includes
+mentions nested in the antecedent, and any that surround the slot. The release's own sentence
+distance disagrees with the ids in about 1% of rows. An id that repeats gets `#2`, `#3` and so on.
+"""
 
 import csv
 
@@ -34,7 +39,7 @@ def read_all_mentions(source: Source) -> Corpus:
         mention=table.uniqueID,
         form=table.three_ref_form.map({"p": "pronoun", "n": "name", "d": "description"}),
         role=table.gm.map(ROLE_NAMES),
-        semcat=table.animacy,
+        semcat=table.animacy.replace("human", "person"),
         eligible=True,
     )
     same = table.paragraph_distance.map({"same_par": True, "different_par": False})
