@@ -47,13 +47,14 @@ parts:
 - caption: Reference
   chapters:
   - file: book/running
-  - file: book/extensions
-  - file: book/teaching
   - file: book/your-own-text
-  - file: book/writing
-  - file: book/experiment
   - file: book/parsing
+  - file: book/experiment
   - file: book/languages
+  - file: book/writing
+  - file: book/teaching
+  - file: book/extensions
+  - file: book/your-own-chapter
   - file: book/commands
   - file: book/library
   - file: book/data

@@ -1,4 +1,7 @@
-"""A chat model behind an OpenAI-compatible endpoint, and where its key may go."""
+"""A chat model behind an OpenAI-compatible endpoint, and where its key may go.
+
+The client gives up if a server asks it to wait for over two minutes. A redirect is never followed.
+"""
 
 import json
 import os

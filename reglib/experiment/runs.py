@@ -1,6 +1,21 @@
 """Stored runs: predictions that are too slow, or need too much, to recompute on every build.
 
 One JSON file per run (format 1), described in book/library.md. It holds no text and no gold form.
+
+The file is called `<corpus>.<system>.<seed>.json`. Before the seed stand a language model's preset
+and placeholders, a causal model's name, any other set of forms, and a short digest if a different
+run has that name already. Storing replaces only a run of the same system on the same data.
+
+A language model's run has further keys. The first four must match too.
+
+    placeholders, weights: their kind, and a digest of the model if it is a folder.
+    text_pin: for WSJ, a digest of its sources. Its `checksum` leaves the licensed text out.
+    text_checksum: the checksum with the text.
+    slots, device: the size of each split, and the hardware. `bfloat16` means mixed precision.
+    curve: for each `epoch`, its `train_loss`, `dev_loss`, `dev_accuracy` and `dev_macro_f1`.
+
+A run's `seconds` are no benchmark, since other work may have shared its machine. Another machine
+gives a result as different as another seed's.
 """
 
 import glob

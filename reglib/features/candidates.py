@@ -35,6 +35,7 @@ def candidate_table(corpus: Corpus, english: bool = True) -> pd.DataFrame:
     `text[:start]` is the author's text before the slot, and `after` the next few words. `candidates`
     lists pairs of a form and an expression, as JSON. They come from the referent's other mentions,
     and never from one that overlaps the slot. In English, they are put into the slot's case.
+    The pronouns are those that the referent has elsewhere or, failing that, all that could fit.
     """
     written = unfused(pieces.fill(corpus) if (pieces := corpus.supplement.pieces) else corpus)
     if written.tokens is None:

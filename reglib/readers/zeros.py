@@ -3,6 +3,7 @@
 Every slot that might have been a zero, overt or not, moves to just before its verb, or without a
 tree to the start of its sentence. A zero gets a token like any other slot. Capitals and stranded
 commas would show where a slot came from, so they go.
+Such a slot is a subject, or has another role that the corpus's zeros have.
 """
 
 from collections import defaultdict

@@ -1,4 +1,7 @@
-"""GUM, from its Universal Dependencies repository."""
+"""GUM, from its Universal Dependencies repository.
+
+It marks gender only on pronouns, which that would give away, so its mentions have number alone.
+"""
 
 import re
 

@@ -1,6 +1,8 @@
 """The running text of MSR, NEG and WSJ, rebuilt from the context windows of the 2023 release.
 
 In a window every mention is one word: its referent's name, with underscores for spaces.
+Paragraphs are lost. The words of MSR's slots are not read, so no closing comma is hidden there.
+WSJ's neutral placeholders have the release's gender and number.
 """
 
 import json

@@ -1,6 +1,7 @@
 """The distances in a table that `reglib mentions --all` wrote, and whether they still hold.
 
 Positions cannot give them all: noun phrases take a tree, and an antecedent may have no row.
+An export of `msr`, `neg` or `wsj` without `previous_form` cannot show that a form was edited.
 """
 
 from dataclasses import replace

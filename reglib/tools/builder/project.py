@@ -28,7 +28,7 @@ _EXTENSIONS = ("metrics", "systems")
 
 @dataclass
 class Chapter:
-    """A notebook. Its `reglib` metadata is described in book/running.md."""
+    """A notebook. Its `reglib` metadata is described in book/your-own-chapter.md."""
 
     name: str
     source: nbformat.NotebookNode
