@@ -38,7 +38,8 @@ def widening(documents: int) -> float:
 def summarise(draws: pd.DataFrame, documents: ArrayLike) -> Scores:
     """Row 0 of each column as `value`, and a 95% interval from the resamples that define it.
 
-    `documents` counts those that bear on the columns: one number for all, or one for each.
+    `documents` counts those that bear on the columns: one number for all, or one for each. If
+    every document has the same score, the interval has no width.
     """
     ends = np.full((draws.shape[1], 2), np.nan)
     counts = np.broadcast_to(documents, len(ends))

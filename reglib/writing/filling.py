@@ -45,7 +45,7 @@ def fill(
     """Choose a form for each open slot of a text in any language.
 
     Args:
-        text: our markup, or the `Path` of a file.
+        text: our markup, or the `Path` of a file. Any words in an open slot are ignored.
         train_corpus: what the system learns from, as `load_corpus` takes it.
         system: the name of a system that reads features.
         seed: the system's seed.

@@ -29,6 +29,7 @@ _TAG = re.compile(r"(?:AGENT|PATIENT|BRIDGE)-\d+")
 def read_webnlg(texts: Source, release: Source) -> Corpus:
     """A document is one worker's text, and a chain's id is its entity's.
 
+    Every reference is a slot, even if it is alone in its chain.
     The texts of one entry share a `doc_group`. Each released test reference has its `part`, seen or
     unseen, and its `line` in the systems' output.
     """

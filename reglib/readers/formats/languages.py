@@ -75,7 +75,10 @@ def language_code(words: Sequence[str]) -> str:
 
 
 def other_language(words: Sequence[str], code: str) -> str | None:
-    """What shows that a text is plainly not in the language with this code, if anything does."""
+    """What shows that a text is plainly not in the language with this code, if anything does.
+
+    It can miss a short text, or a language that has no file.
+    """
     known, words = languages(), [word.strip('.,;:!?"“”') for word in words[:_SAMPLE]]
     common = [word for word in words if not word.istitle()]  # "Los Angeles" is no sign of Spanish
     counts = {other: _frequent(common, known[other]) for other in known if other != code}
