@@ -54,7 +54,7 @@ def announce(chapters: list[Chapter], reasons: dict[str, str]) -> None:
 
 
 def _about(minutes: float) -> str:
-    return "under a minute" if minutes < 1 else f"about {math.ceil(minutes)} minutes"
+    return "under a minute" if minutes <= 1 else f"about {math.ceil(minutes)} minutes"
 
 
 def expected_minutes(chapter: Chapter) -> float:
