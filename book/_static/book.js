@@ -8,10 +8,10 @@
     return element;
   };
 
-  /** Let a table's cells wrap where that reads well: in long text, before an interval, and after a long name's dots. */
+  /** Let a table's cells wrap where that reads well: in long text, before an interval, and after a long name's dots and commas. */
   function wrapCells(table) {
     for (const name of all("code .pre", table).filter((name) => name.textContent.length > 20)) {
-      const parts = name.textContent.match(/[^./(]*[./(]+|.+/g);
+      const parts = name.textContent.match(/[^./(,]*[./(,]+|.+/g);
       name.replaceWith(...parts.flatMap((part) => [make("span", { className: "pre" }, part), make("wbr")]).slice(0, -1));
     }
     for (const cell of all("tbody :is(th, td)", table)) {
