@@ -29,6 +29,9 @@ _HOW = """\
 > variable that its cell names, and then run the check below it. The checks hold only for the
 > parameters as they are here. Do not rename this file, and do not copy an exercise's cell or its
 > check: the marking program would then give you no marks. You may add new cells."""
+_OTHER_VALUES = """\
+> Your teacher has chosen the parameters. Where the text names a corpus or says "by default", it
+> speaks of the book's own run."""
 
 
 @dataclass
@@ -165,7 +168,8 @@ def _notebook(
             cells += [part.answer_cell(solved), *part.check_cells(results)]
         else:
             cells.append(part)
-    cells.insert(1, new_markdown_cell(_HOW, id="how-to-do-it"))
+    how = f"{_HOW}\n>\n{_OTHER_VALUES}" if chapter.overrides else _HOW
+    cells.insert(1, new_markdown_cell(how, id="how-to-do-it"))
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     return new_notebook(cells=cells, metadata={"kernelspec": kernel})
 
