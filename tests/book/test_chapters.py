@@ -42,6 +42,8 @@ def test_a_chapters_code_is_plain(chapter):
         if "run.interpret(" in cell.source:
             assert "provided=[" not in cell.source
             assert {"published", "solution"} & set(cell.metadata.tags)
+        else:  # only `run.interpret` lets a cell's steps fail on another corpus
+            assert "published" not in cell.metadata.get("tags", [])
 
 
 @pytest.mark.parametrize(
