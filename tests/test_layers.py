@@ -9,7 +9,8 @@ from reglib.disk.paths import PACKAGE, bundled
 
 SOURCES = read_sources(PACKAGE, without=())
 PAGE = bundled("book", "contributing.md").read_text(encoding="utf-8")
-ORDER = ["top", *re.findall(r"(?m)^\| `(\w+)/` \|", PAGE)]
+FOLDERS = PAGE.partition("## The folders")[2].partition("\n## ")[0]
+ORDER = ["top", *re.findall(r"(?m)^\| `(\w+)/` \|", FOLDERS)]
 
 
 def test_the_page_for_contributors_lists_every_folder():
